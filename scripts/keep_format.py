@@ -22,7 +22,7 @@ from flavorwatch.bookkeeping.amendments import correct, decide  # noqa: E402
 from flavorwatch.bookkeeping.arrival import Arrival, Refusal  # noqa: E402
 from flavorwatch.ledger.layout import FORMAT, TIERS  # noqa: E402
 from flavorwatch.ledger.records import LimitsRecord  # noqa: E402
-from flavorwatch.quality.outcomes import ControlLimit, Release  # noqa: E402
+from flavorwatch.release.outcomes import ControlLimit, Release  # noqa: E402
 from flavorwatch.simulate.peaks import alkane_ladder  # noqa: E402
 
 INSTRUMENT = Path("/instrument")

@@ -19,7 +19,7 @@ from flavorlab.validation.leaks import (
     replicate_column,
     shared_ids,
 )
-from flavorwatch.chromatography.arrays import Floats, Ints
+from flavorwatch.arrays import Floats, Ints
 from flavorwatch.errors import UserError
 from flavorwatch.tables.numbers import is_missing, looks_numeric
 from flavorwatch.tables.reading import read_table

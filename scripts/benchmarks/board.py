@@ -18,13 +18,13 @@ import numpy as np
 from large_ledger import START, build, one_run
 from timing import median_seconds, print_table
 
-from flavorwatch.board.mirror import Mirror
-from flavorwatch.board.upkeep import Board
 from flavorwatch.files import replacing
 from flavorwatch.ledger.records import CheckRecord
 from flavorwatch.ledger.store import Store
-from flavorwatch.quality.outcomes import ControlPoint, Verdict
+from flavorwatch.release.outcomes import ControlPoint, Verdict
 from flavorwatch.samples.sheet import Role
+from flavorwatch.web.mirror import Mirror
+from flavorwatch.web.upkeep import Board
 
 SIZES, REPEATS, RUNS_BEFORE, QCS = (1_000, 100_000), 15, 36, 60
 

@@ -8,13 +8,13 @@ from datetime import datetime
 
 import duckdb
 
+from flavorwatch.analysis.result import Analysis
 from flavorwatch.chromatography.peak import Peak
 from flavorwatch.ledger import records
 from flavorwatch.ledger.layout import COLD, HOT, WARM
 from flavorwatch.ledger.store import Store
 from flavorwatch.method.results import CompoundResult, CompoundSignal, CompoundStatus
-from flavorwatch.quality import outcomes
-from flavorwatch.quality.analysis import Analysis
+from flavorwatch.release import outcomes
 from flavorwatch.scoring.prediction import Driver, Prediction, PredictionStatus
 
 START = datetime(2020, 1, 1)

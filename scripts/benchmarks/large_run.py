@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 from timing import print_table
 
+from flavorwatch.analysis.analyse import analyse
 from flavorwatch.chromatography.run import Scans
-from flavorwatch.quality.analyse import analyse
 from flavorwatch.readers.formats import read_run
 from flavorwatch.simulate.instrument import simulate_run
 from flavorwatch.simulate.mzml import mzml_bytes

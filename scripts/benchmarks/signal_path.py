@@ -13,13 +13,13 @@ import pyopenms
 from pybaselines import Baseline
 from timing import DATA, median_seconds, print_table
 
+from flavorwatch.analysis.analyse import analyse
 from flavorwatch.chromatography.psalsa import psalsa
 from flavorwatch.chromatography.survey import survey_run
 from flavorwatch.chromatography.traces import mz_window
 from flavorwatch.method.definition import Method
 from flavorwatch.propose.proposal import Knowledge, propose_method
 from flavorwatch.propose.references import as_reference
-from flavorwatch.quality.analyse import analyse
 from flavorwatch.readers.formats import read_run
 
 PIPER = DATA / "runs" / "piper"

@@ -17,10 +17,10 @@ from support.lab import METHOD, Lab
 from support.records import compact_fully
 from timing import print_table
 
-from flavorwatch.board.pages import Pages
-from flavorwatch.board.upkeep import Board
 from flavorwatch.readers.formats import content_hash
 from flavorwatch.readers.paths import stamp_of
+from flavorwatch.web.pages import Pages
+from flavorwatch.web.upkeep import Board
 
 AT_ONCE = 50
 

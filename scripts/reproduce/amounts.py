@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from flavorwatch.analysis.analyse import analyse
 from flavorwatch.method.amounts import known_amounts, quantify
 from flavorwatch.method.calibration import Calibrant, calibrate
 from flavorwatch.method.loading import load_method
-from flavorwatch.quality.analyse import analyse
 from flavorwatch.readers.formats import read_run
 from flavorwatch.samples.sheet import Role, read_sheet
 

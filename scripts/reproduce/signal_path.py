@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from flavorwatch.analysis.analyse import analyse
 from flavorwatch.method.loading import load_method, parse_method
 from flavorwatch.propose.proposal import Knowledge, propose_method
 from flavorwatch.propose.references import as_reference
-from flavorwatch.quality.analyse import analyse
 from flavorwatch.readers.formats import read_run
 from flavorwatch.simulate.instrument import Instrument, simulate_run
 from flavorwatch.simulate.peaks import TruePeak

@@ -7,9 +7,9 @@ from datetime import datetime, tzinfo
 from pathlib import Path
 
 from flavorwatch import clock
+from flavorwatch.analysis.result import Analysis
 from flavorwatch.method.definition import Method
 from flavorwatch.method.results import Alkane
-from flavorwatch.quality.analysis import Analysis
 from flavorwatch.readers.formats import read_run
 
 
@@ -55,7 +55,7 @@ def measure(
     # Imported here, so that only the workers pay for Numba.
     import numpy as np
 
-    from flavorwatch.quality.analyse import analyse
+    from flavorwatch.analysis.analyse import analyse
 
     run = read_run(path)
     if run.acquired_at:

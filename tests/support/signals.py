@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from flavorwatch.analysis.analyse import analyse
 from flavorwatch.method.definition import Method
-from flavorwatch.quality.analyse import analyse
 from flavorwatch.simulate.peaks import TruePeak
 
 OIL = tuple(

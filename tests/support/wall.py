@@ -10,13 +10,13 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from flavorwatch.board.addresses import Page
-from flavorwatch.board.upkeep import Board
 from flavorwatch.files import replacing
 from flavorwatch.ledger.records import CheckRecord, RunRecord, RunStatus, SampleRecord, Source
 from flavorwatch.ledger.store import Store
-from flavorwatch.quality.outcomes import Release, Verdict
+from flavorwatch.release.outcomes import Release, Verdict
 from flavorwatch.samples.sheet import Role
+from flavorwatch.web.addresses import Page
+from flavorwatch.web.upkeep import Board
 
 NOON = datetime(2027, 3, 1, 12)
 TIMES_S = np.arange(60, 600, 0.25)

@@ -14,7 +14,7 @@ from flavorlab.export.primitives import columns as select
 from flavorlab.export.primitives import linear
 from flavorlab.validation.crossvalidation import cross_validate
 from flavorlab.validation.folds import Folds, Groups, Target, is_classes
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 
 MIN_REFERENCES = 3
 # Raw heights drift with the detector, which validation on one batch cannot show. So they are

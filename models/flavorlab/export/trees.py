@@ -9,7 +9,7 @@ import numpy as np
 from onnx import TensorProto, numpy_helper
 
 from flavorlab.export.graph import Graph
-from flavorwatch.chromatography.arrays import Floats, Ints, Mask, Singles
+from flavorwatch.arrays import Floats, Ints, Mask, Singles
 
 
 @dataclass(frozen=True)

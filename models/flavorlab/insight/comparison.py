@@ -16,7 +16,7 @@ from flavorlab.estimators.registry import entries, find_entry
 from flavorlab.insight.trials import Outcome, Progress, Trial, run_trials
 from flavorlab.validation.crossvalidation import HeldOut
 from flavorlab.validation.folds import Folds, Target, group_numbers
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 from flavorwatch.errors import UserError
 
 HEADLINES = {Task.REGRESSION: "r", Task.CLASSIFICATION: "accuracy"}

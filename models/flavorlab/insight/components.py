@@ -6,7 +6,7 @@ import numpy as np
 from scipy.stats import mannwhitneyu
 
 from flavorlab.validation.significance import binomial_p, permutation_p
-from flavorwatch.chromatography.arrays import Floats, Ints, Mask
+from flavorwatch.arrays import Floats, Ints, Mask
 
 MOST_COMPONENTS = 15
 BLOCKS = 7

@@ -13,7 +13,7 @@ from scipy.stats import false_discovery_control
 from flavorlab.dataset import column_notes, read_inputs
 from flavorlab.estimators.sparse.algebra import normal_scores, varies
 from flavorlab.validation.metrics import correlation
-from flavorwatch.chromatography.arrays import Floats, Ints, Mask
+from flavorwatch.arrays import Floats, Ints, Mask
 from flavorwatch.errors import UserError
 from flavorwatch.tables.table import Table
 

@@ -17,7 +17,7 @@ from flavorlab.validation.crossvalidation import cross_validate
 from flavorlab.validation.fitting import fit_model
 from flavorlab.validation.folds import Folds, Target
 from flavorlab.validation.significance import binomial_p, chance_accuracy
-from flavorwatch.chromatography.arrays import Ints
+from flavorwatch.arrays import Ints
 
 FOREST = "random-forest"
 

@@ -30,7 +30,7 @@ from flavorlab.insight.sample_sources import Source
 from flavorlab.insight.samples import Samples
 from flavorlab.insight.trials import Progress
 from flavorlab.validation.folds import Folds
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 from flavorwatch.errors import UserError
 from flavorwatch.wording import listing
 

@@ -13,7 +13,7 @@ from flavorlab.estimators.metabolomic.standardised import Standardised
 from flavorlab.insight.comparison import Protocol, Result, require_success
 from flavorlab.insight.trials import NEVER_HELD_OUT, Trial
 from flavorlab.networks.linking import Genotypes, id_key
-from flavorwatch.chromatography.arrays import Mask
+from flavorwatch.arrays import Mask
 from flavorwatch.errors import UserError
 from flavorwatch.tables.reading import read_table
 from flavorwatch.wording import Notes

@@ -12,7 +12,7 @@ from flavorlab.estimators.registry import find_entry
 from flavorlab.validation.crossvalidation import cross_validate
 from flavorlab.validation.fitting import fit_model
 from flavorlab.validation.folds import Folds
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 
 SHUFFLES = 10
 

@@ -16,7 +16,7 @@ from flavorlab.training.study import Study, build_estimator
 from flavorlab.validation.crossvalidation import HeldOut
 from flavorlab.validation.fitting import fit_model, predict_rows
 from flavorlab.validation.folds import Folds, is_classes
-from flavorwatch.chromatography.arrays import Floats, Ints, Mask
+from flavorwatch.arrays import Floats, Ints, Mask
 from flavorwatch.errors import UserError
 from flavorwatch.scoring.inputs import Input
 

@@ -9,7 +9,7 @@ from flavorlab.dataset import Dataset
 from flavorlab.estimators.preparation import prepared
 from flavorlab.estimators.sparse.algebra import standardise
 from flavorlab.validation.folds import Folds, is_classes
-from flavorwatch.chromatography.arrays import Floats, Ints, Mask
+from flavorwatch.arrays import Floats, Ints, Mask
 
 INNER_FOLDS = 10
 # Penalties per row. Unshrunk, forward selection is so greedy that its later picks are noise.

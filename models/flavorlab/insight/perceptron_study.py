@@ -25,7 +25,7 @@ from flavorlab.insight.sensitivity import input_steps, sensitivity_about_mean
 from flavorlab.insight.trials import Progress
 from flavorlab.validation.significance import shuffled_labels
 from flavorlab.validation.subsampling import subsample
-from flavorwatch.chromatography.arrays import Floats, Ints, Mask
+from flavorwatch.arrays import Floats, Ints, Mask
 
 ARCHITECTURES = ((4,), (8,), (4, 4), (4, 13))
 # Levenberg-Marquardt is left out where its Jacobian would have more entries than this.

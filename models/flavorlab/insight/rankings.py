@@ -5,7 +5,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import entr
 from scipy.stats import rankdata, t
 
-from flavorwatch.chromatography.arrays import Floats, Mask
+from flavorwatch.arrays import Floats, Mask
 
 RELIEF_NEIGHBOURS = 10
 DENSITY_BINS = 32

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.spatial.distance import pdist, squareform
 
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 
 RANDOM_STARTS = 10
 

@@ -8,7 +8,7 @@ import numpy as np
 from flavorlab.estimators.classifiers.order import reading_order
 from flavorlab.estimators.preparation import median_imputer
 from flavorlab.validation.folds import Target, group_means, group_numbers
-from flavorwatch.chromatography.arrays import Floats, Ints, Mask
+from flavorwatch.arrays import Floats, Ints, Mask
 
 
 @dataclass(frozen=True)

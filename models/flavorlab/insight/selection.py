@@ -14,7 +14,7 @@ from flavorlab.training.tolerance import measure_tolerances
 from flavorlab.validation.crossvalidation import cross_validate
 from flavorlab.validation.fitting import fit_model, predict_rows
 from flavorlab.validation.folds import Folds, Target, group_means
-from flavorwatch.chromatography.arrays import Floats, Ints
+from flavorwatch.arrays import Floats, Ints
 from flavorwatch.errors import UserError
 from flavorwatch.scoring.domain import Ruler
 from flavorwatch.scoring.inputs import header_input

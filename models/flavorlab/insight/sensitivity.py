@@ -3,7 +3,7 @@
 import numpy as np
 
 from flavorlab.estimators.classifiers.candidates import Scorer
-from flavorwatch.chromatography.arrays import Floats, Ints
+from flavorwatch.arrays import Floats, Ints
 
 SWEEP_DEVIATIONS = np.linspace(-1.0, 1.0, 9)
 # Every rank is a step up to here. Beyond it the steps grow, so a wide table has few.

@@ -13,7 +13,7 @@ from flavorlab.estimators.sparse.entry_order import entry_order
 from flavorlab.validation.crossvalidation import cross_validate
 from flavorlab.validation.fitting import fit_model
 from flavorlab.validation.folds import Folds
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 from flavorwatch.errors import UserError
 
 MAX_INPUTS = 2500

@@ -19,7 +19,7 @@ from flavorlab.estimators.entry import Entry
 from flavorlab.validation.crossvalidation import HeldOut
 from flavorlab.validation.fitting import fit_model, predict_rows
 from flavorlab.validation.folds import Groups, Target, is_classes
-from flavorwatch.chromatography.arrays import Floats, Ints, Mask
+from flavorwatch.arrays import Floats, Ints, Mask
 from flavorwatch.errors import UserError
 
 NEVER_HELD_OUT = -1

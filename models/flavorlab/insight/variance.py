@@ -12,7 +12,7 @@ from flavorlab.dataset import Dataset
 from flavorlab.estimators.metabolomic.standardised import scaler
 from flavorlab.estimators.sparse.algebra import varies
 from flavorlab.validation.folds import group_means, group_numbers
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 from flavorwatch.errors import UserError
 
 RESIDUAL = "(residual)"

@@ -5,7 +5,7 @@ from scipy.stats import skew
 from sklearn.covariance import ledoit_wolf
 
 from flavorlab.estimators.sparse.algebra import basis, residuals
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 from flavorwatch.tables.numbers import is_missing
 from flavorwatch.tables.table import Table
 

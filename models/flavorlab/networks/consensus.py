@@ -8,7 +8,7 @@ from flavorlab.networks.pc import pc_skeleton
 from flavorlab.networks.stability import stable_predictors
 from flavorlab.networks.stars import stars_graph
 from flavorlab.networks.study import Study, Tier
-from flavorwatch.chromatography.arrays import Mask
+from flavorwatch.arrays import Mask
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from flavorlab.estimators.sparse.algebra import (
 )
 from flavorlab.networks.orientation import descendants
 from flavorlab.networks.study import Study
-from flavorwatch.chromatography.arrays import Floats, Ints, Mask
+from flavorwatch.arrays import Floats, Ints, Mask
 
 
 def share_p_values(share: Floats, terms: int, residual_df: int) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from flavorlab.estimators.sparse.algebra import partial_shares, standardise
 from flavorlab.networks.study import Locus
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 from flavorwatch.errors import UserError
 from flavorwatch.tables.numbers import is_missing
 from flavorwatch.tables.table import Table

@@ -9,7 +9,7 @@ import numpy as np
 from flavorlab.estimators.sparse.algebra import residuals, varies
 from flavorlab.networks.genotypes import fill_dosages, locus, read_dosages
 from flavorlab.networks.study import Locus
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 from flavorwatch.errors import UserError
 from flavorwatch.tables.numbers import is_missing
 from flavorwatch.tables.table import Table

@@ -10,7 +10,7 @@ from flavorlab.networks.linking import Genotypes, id_key, listed_qtls
 from flavorlab.networks.roles import Columns, Roles, assign_roles
 from flavorlab.networks.study import Locus, Study, Tier
 from flavorlab.validation.folds import group_means
-from flavorwatch.chromatography.arrays import Floats, Ints, Mask
+from flavorwatch.arrays import Floats, Ints, Mask
 from flavorwatch.errors import UserError
 from flavorwatch.tables.table import Table
 from flavorwatch.wording import Notes, quoted

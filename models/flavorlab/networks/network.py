@@ -15,7 +15,7 @@ from flavorlab.networks.orientation import Orientation, orient
 from flavorlab.networks.scan import QTL_LEVEL, Scan, scan_markers
 from flavorlab.networks.strengths import Regression, Slope, regress
 from flavorlab.networks.study import Locus, Study
-from flavorwatch.chromatography.arrays import Mask
+from flavorwatch.arrays import Mask
 
 MAX_ROUNDS = 12
 

@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import shortest_path
 from flavorlab.estimators.sparse.algebra import basis, residuals, standardise
 from flavorlab.networks.study import Study
 from flavorlab.networks.sweep import MAX_REMEMBERED_EDGES, MIN_GAIN_LOD, Skeleton, sweep
-from flavorwatch.chromatography.arrays import Floats, Ints, Mask
+from flavorwatch.arrays import Floats, Ints, Mask
 
 RESTARTS = 10
 MAX_TURNED_EDGES = 20

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from flavorlab.estimators.sparse.algebra import NEGLIGIBLE, correlations
-from flavorwatch.chromatography.arrays import Floats, Ints, Mask
+from flavorwatch.arrays import Floats, Ints, Mask
 
 # A hub's subsets grow exponentially. Past this many tests at one level, its edges are tested
 # from their other ends alone.

@@ -13,7 +13,7 @@ from flavorlab.estimators.sparse.algebra import (
 )
 from flavorlab.networks.evidence import share_p_values
 from flavorlab.networks.study import Locus, Study
-from flavorwatch.chromatography.arrays import Floats, Ints
+from flavorwatch.arrays import Floats, Ints
 
 PERMUTATIONS = 1000
 GENOME_LEVEL = 0.05

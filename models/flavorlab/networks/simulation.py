@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from flavorlab.networks.study import Locus, Study
-from flavorwatch.chromatography.arrays import Floats, Ints
+from flavorwatch.arrays import Floats, Ints
 
 CHROMOSOMES = 12
 MARKERS_PER_CHROMOSOME = 10

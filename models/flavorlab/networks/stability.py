@@ -6,7 +6,7 @@ import numpy as np
 
 from flavorlab.estimators.sparse.algebra import standardise
 from flavorlab.estimators.sparse.entry_order import entry_order
-from flavorwatch.chromatography.arrays import Floats, Mask
+from flavorwatch.arrays import Floats, Mask
 
 HALF_SAMPLES = 100
 FIRST_TO_ENTER = 4

@@ -7,8 +7,8 @@ import numpy as np
 
 from flavorlab.estimators.sparse.algebra import correlations
 from flavorlab.estimators.sparse.descent import descend
-from flavorwatch.chromatography.arrays import Floats, Mask
-from flavorwatch.chromatography.jit import kernel
+from flavorwatch.arrays import Floats, Mask
+from flavorwatch.jit import kernel
 
 PENALTIES = 30
 SMALLEST_PENALTY_SHARE = 0.1

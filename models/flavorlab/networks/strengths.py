@@ -7,7 +7,7 @@ import numpy as np
 from flavorlab.estimators.sparse.algebra import NEGLIGIBLE, basis, residuals, standardise
 from flavorlab.networks.evidence import share_p_values
 from flavorlab.networks.study import Locus, Study
-from flavorwatch.chromatography.arrays import Floats, Ints
+from flavorwatch.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from flavorlab.estimators.sparse.algebra import normal_scores
-from flavorwatch.chromatography.arrays import Floats, Ints, Mask
+from flavorwatch.arrays import Floats, Ints, Mask
 
 
 class Tier(IntEnum):

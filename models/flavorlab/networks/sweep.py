@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from flavorlab.estimators.sparse.algebra import NEGLIGIBLE
-from flavorwatch.chromatography.arrays import Floats, Ints, Mask
-from flavorwatch.chromatography.jit import kernel
+from flavorwatch.arrays import Floats, Ints, Mask
+from flavorwatch.jit import kernel
 
 # With more free edges than this at an edge's two ends, only that edge is flipped.
 MAX_JOINT_EDGES = 8

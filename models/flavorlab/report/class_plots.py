@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from flavorlab.insight.components import Components
 from flavorlab.insight.samples import Samples
 from flavorlab.report.style import COLOURS, INK, new_figure, plot_style
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 
 MARKERS = "os^DvPX"
 MOST_CLASSES_WITH_NUMBERS = 14

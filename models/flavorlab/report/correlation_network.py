@@ -11,7 +11,7 @@ from flavorlab.insight.correlation_network import UNASSIGNED, CorrelationNetwork
 from flavorlab.report.folder import Report
 from flavorlab.report.page import Block, Grid, Plot, Section
 from flavorlab.report.style import GREY, RED, category_colours, new_figure, plot_style
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 
 FILES = NODES, EDGES = "modules.csv", "correlations.csv"
 MOST_NUMBERED = 120

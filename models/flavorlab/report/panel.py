@@ -12,7 +12,7 @@ from flavorlab.report.folder import Report
 from flavorlab.report.page import Block, Caution, Grid, Plot, Section
 from flavorlab.report.style import BLUE, GREY, RED, new_figure, plot_style
 from flavorlab.validation.crossvalidation import HeldOut
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 
 FILES = ACCURACY, ORDER = "accuracy.csv", "panel.csv"
 METRICS = {Task.REGRESSION: ("r2", "R²"), Task.CLASSIFICATION: ("accuracy", "accuracy")}

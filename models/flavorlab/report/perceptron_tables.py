@@ -8,7 +8,7 @@ from flavorlab.estimators.classifiers.perceptron import Design
 from flavorlab.insight.perceptron_study import PerceptronStudy
 from flavorlab.insight.sensitivity import step_ranks
 from flavorlab.report.page import Grid
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 
 DESIGN_COLUMNS = ("hidden units", "activation", "algorithm")
 

@@ -8,7 +8,7 @@ from flavorlab.report.folder import Report, inputs_section
 from flavorlab.report.page import Caution, Grid, Plot, Section
 from flavorlab.report.style import BLUE, GREY, ORANGE, new_figure, plot_style
 from flavorlab.validation.metrics import correlation
-from flavorwatch.chromatography.arrays import Mask
+from flavorwatch.arrays import Mask
 
 FILE = "ranking.csv"
 LEADERS = 20

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.stats import median_abs_deviation
 
 from flavorlab.validation.folds import Folds, Groups
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 from flavorwatch.scoring.domain import Domain, Extent, Limits, Ruler, on_scale
 from flavorwatch.scoring.inputs import Input, Quantity
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from flavorlab.training.choices import FeatureSet
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 from flavorwatch.errors import UserError
 from flavorwatch.ledger.training import LedgerRun
 from flavorwatch.method.definition import Compound, Method

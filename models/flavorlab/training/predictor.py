@@ -17,7 +17,7 @@ from flavorlab.validation.conformal import coverage
 from flavorlab.validation.crossvalidation import HeldOut, cross_validate
 from flavorlab.validation.fitting import fit_model, predict_rows
 from flavorlab.validation.folds import Folds
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 from flavorwatch.errors import UserError
 from flavorwatch.scoring.domain import Domain, Ruler
 from flavorwatch.scoring.form import score_of

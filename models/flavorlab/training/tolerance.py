@@ -8,7 +8,7 @@ import numpy as np
 from flavorlab.validation.conformal import conformal_limit, strangeness
 from flavorlab.validation.crossvalidation import HeldOut
 from flavorlab.validation.fitting import predict_rows
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 from flavorwatch.scoring.manifest import Tolerance
 
 # In r, or in accuracy. Under 100 rows the measure's own error is larger, and sets the limit.

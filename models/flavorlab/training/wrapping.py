@@ -13,7 +13,7 @@ from flavorlab.training.study import Study
 from flavorlab.training.tolerance import usual_tolerance
 from flavorlab.validation.crossvalidation import HeldOut
 from flavorlab.validation.folds import Folds, is_classes
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 from flavorwatch.errors import UserError
 from flavorwatch.scoring.manifest import Tolerance
 from flavorwatch.scoring.session import Session

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from flavorlab.validation.folds import Target, is_classes
-from flavorwatch.chromatography.arrays import Floats, Ints
+from flavorwatch.arrays import Floats, Ints
 from flavorwatch.scoring.manifest import CONFIDENCE
 
 # An accurate model's sets would else hold one class even when it is torn between two.

@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 from flavorlab.validation.fitting import fit_model, predict_rows
 from flavorlab.validation.folds import Folds, Groups, Target, is_classes
 from flavorlab.validation.metrics import classification_metrics, regression_metrics
-from flavorwatch.chromatography.arrays import Floats, Ints
+from flavorwatch.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 from flavorlab.validation.folds import Groups, Target
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 
 
 def fit_model(estimator: BaseEstimator, rows: Floats, target: Target, groups: Groups = None) -> Any:

@@ -7,7 +7,7 @@ import numpy as np
 from flavorlab.validation.folds import Target, is_classes, is_known
 from flavorlab.validation.headers import is_design_factor, is_rating
 from flavorlab.validation.metrics import correlation
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 from flavorwatch.tables.table import column_key
 from flavorwatch.wording import Notes
 

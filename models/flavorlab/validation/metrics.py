@@ -3,7 +3,7 @@
 import numpy as np
 
 from flavorlab.validation.folds import Target
-from flavorwatch.chromatography.arrays import Floats, Ints
+from flavorwatch.arrays import Floats, Ints
 
 
 def correlation(truth: Floats, predicted: Floats) -> float:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.stats import binom
 
 from flavorlab.validation.folds import Groups, Target, group_numbers
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 
 
 def chance_accuracy(labels: Target) -> float:

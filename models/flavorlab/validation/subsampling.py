@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Ints, Mask
+from flavorwatch.arrays import Ints, Mask
 
 INTERNAL_SHARE, EXTERNAL_SHARE = 0.1, 0.2
 

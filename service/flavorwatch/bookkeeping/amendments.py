@@ -7,7 +7,7 @@ from flavorwatch.bookkeeping.labels import overlay
 from flavorwatch.bookkeeping.lookup import one_run, runs_named
 from flavorwatch.errors import UserError
 from flavorwatch.ledger.records import AmendmentRecord, DecisionRecord, SampleRecord
-from flavorwatch.quality.outcomes import Release
+from flavorwatch.release.outcomes import Release
 from flavorwatch.samples.sheet import Role, checked_value, role_named
 
 

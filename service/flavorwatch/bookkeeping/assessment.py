@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from flavorwatch.analysis.result import Analysis
 from flavorwatch.bookkeeping.labels import Label
 from flavorwatch.flags import Finding, Flag, faults
 from flavorwatch.ledger.records import RunRecord
@@ -11,7 +12,6 @@ from flavorwatch.method.calibration import Calibration
 from flavorwatch.method.definition import Method
 from flavorwatch.method.results import CompoundResult, CompoundSignal, CompoundStatus
 from flavorwatch.pipeline import Ladder, needs_ladder
-from flavorwatch.quality.analysis import Analysis
 from flavorwatch.samples.sheet import Role
 from flavorwatch.scoring.bundle import Bundle
 

@@ -11,9 +11,9 @@ from flavorwatch.errors import UserError
 from flavorwatch.flags import faults
 from flavorwatch.ledger.records import CheckRecord, LimitsRecord, RunRecord
 from flavorwatch.method.definition import Method
-from flavorwatch.quality.control import MIN_REFERENCE_QCS, chart, freeze
-from flavorwatch.quality.outcomes import Verdict, worst
-from flavorwatch.quality.recovery import recoveries
+from flavorwatch.release.control import MIN_REFERENCE_QCS, chart, freeze
+from flavorwatch.release.outcomes import Verdict, worst
+from flavorwatch.release.recovery import recoveries
 
 # The run rules look back over this many QCs, among which several materials may take turns.
 LOOK_BACK = 12

@@ -10,9 +10,9 @@ from flavorwatch.bookkeeping.references import References
 from flavorwatch.bookkeeping.timeline import Place, Timeline
 from flavorwatch.ledger.records import RunRecord, RunStatus, SignalRecord
 from flavorwatch.method.amounts import quantify
-from flavorwatch.quality.carryover import contaminants
-from flavorwatch.quality.outcomes import Release, Verdict
-from flavorwatch.quality.recovery import recoveries
+from flavorwatch.release.carryover import contaminants
+from flavorwatch.release.outcomes import Release, Verdict
+from flavorwatch.release.recovery import recoveries
 
 
 @dataclass(frozen=True)

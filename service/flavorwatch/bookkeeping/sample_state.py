@@ -15,7 +15,7 @@ from flavorwatch.method.amounts import AmountFlag
 from flavorwatch.method.definition import Method
 from flavorwatch.method.preparation import preparation_of
 from flavorwatch.method.results import CompoundResult
-from flavorwatch.quality.outcomes import (
+from flavorwatch.release.outcomes import (
     Conformity,
     Release,
     Result,
@@ -23,8 +23,8 @@ from flavorwatch.quality.outcomes import (
     reservations,
     worst,
 )
-from flavorwatch.quality.replicates import best_diluted, combine_compounds, combine_predictions
-from flavorwatch.quality.specifications import hides_a_failure, judge_compound, judge_prediction
+from flavorwatch.release.replicates import best_diluted, combine_compounds, combine_predictions
+from flavorwatch.release.specifications import hides_a_failure, judge_compound, judge_prediction
 from flavorwatch.samples.keys import file_key
 from flavorwatch.scoring.prediction import Prediction
 

@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Floats, Ints, Mask
+from flavorwatch.arrays import Floats, Ints, Mask
 from flavorwatch.chromatography.drift import (
     MANY_LANDMARKS,
     STEADY_BEND,
@@ -20,7 +20,7 @@ from flavorwatch.chromatography.drift import (
     drift_limit_s,
     search_range_s,
 )
-from flavorwatch.chromatography.jit import kernel
+from flavorwatch.jit import kernel
 
 # How shifts may vary: scatter in peak widths, change per second beyond an offset or a stretch,
 # the log odds against such a run, and the fewest landmarks that can show it.

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Floats, Ints
-from flavorwatch.chromatography.jit import kernel
+from flavorwatch.arrays import Floats, Ints
 from flavorwatch.chromatography.noise import background_noise, local_noise, roughness
+from flavorwatch.jit import kernel
 
 _CLEAR_DEVIATIONS = 10.0
 _TALLEST_PEAKS = 20

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 from flavorwatch.chromatography.blocks import averaged, block_size, stretched
 from flavorwatch.chromatography.psalsa import psalsa
 

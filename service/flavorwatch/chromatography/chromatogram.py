@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from flavorwatch.arrays import Floats
 from flavorwatch.chromatography.apexes import PeakWidths, turning_points
-from flavorwatch.chromatography.arrays import Floats
 from flavorwatch.chromatography.baseline import baselines
 from flavorwatch.chromatography.blocks import averaged, block_size
 from flavorwatch.chromatography.chromatogram import Chromatogram
 from flavorwatch.chromatography.integration import PEAK_ROW, PeakTable, delimit, measure
-from flavorwatch.chromatography.jit import kernel
 from flavorwatch.chromatography.noise import background_noise, local_noise, roughness
+from flavorwatch.jit import kernel
 
 _NOISE_DEVIATIONS = 3.0
 _POINTS_A_PEAK = 10

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Floats, Ints
+from flavorwatch.arrays import Floats, Ints
 
 # Seconds by which the shift of a steady run may change in a second, beyond an offset or a stretch.
 STEADY_BEND = 0.003

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Floats, Mask
+from flavorwatch.arrays import Floats, Mask
 
 _EDGE_SCANS = 5
 _BRIEF_SCANS = 2

@@ -9,10 +9,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from flavorwatch.arrays import Floats, Ints
 from flavorwatch.chromatography.apexes import crossing
-from flavorwatch.chromatography.arrays import Floats, Ints
-from flavorwatch.chromatography.jit import kernel
 from flavorwatch.chromatography.shapes import fit_top
+from flavorwatch.jit import kernel
 
 PeakTable = NDArray[np.void]
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 from flavorwatch.chromatography.blocks import stretched
-from flavorwatch.chromatography.jit import kernel
+from flavorwatch.jit import kernel
 
 _BLOCK_POINTS = 32
 _NEIGHBOUR_BLOCKS = 4

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Floats
-from flavorwatch.chromatography.jit import kernel
+from flavorwatch.arrays import Floats
+from flavorwatch.jit import kernel
 
 # Enough traces to fill the vector units, and few enough to stay in the processor's cache.
 _TRACES_AT_ONCE = 16

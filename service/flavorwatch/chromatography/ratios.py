@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 from flavorwatch.chromatography.detection import Detection
 from flavorwatch.chromatography.integration import PeakTable
-from flavorwatch.chromatography.jit import kernel
+from flavorwatch.jit import kernel
 
 _REACH_IN_WIDTHS = 1.0
 

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Floats, Ints, Mask, Singles
+from flavorwatch.arrays import Floats, Ints, Mask, Singles
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Floats, Ints, Singles
+from flavorwatch.arrays import Floats, Ints, Singles
 from flavorwatch.chromatography.run import Run
 
 # Agilent's format ends just short of 2^23, where even one scan is known to be clipped.

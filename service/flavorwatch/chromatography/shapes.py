@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Floats
-from flavorwatch.chromatography.jit import kernel
+from flavorwatch.arrays import Floats
+from flavorwatch.jit import kernel
 
 _TOP_STEPS = 40
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 from flavorwatch.chromatography.run import Scans
 from flavorwatch.chromatography.traces import summed_spectrum
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from flavorwatch.arrays import Floats, Mask
 from flavorwatch.chromatography.apexes import PeakWidths, peak_widths
-from flavorwatch.chromatography.arrays import Floats, Mask
 from flavorwatch.chromatography.blocks import FEWEST_POINTS
 from flavorwatch.chromatography.detection import Detection, detect_trace
 from flavorwatch.chromatography.dropouts import collapsed_scans, lost_scans, stretches

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Floats, Ints, Singles
-from flavorwatch.chromatography.jit import kernel
+from flavorwatch.arrays import Floats, Ints, Singles
 from flavorwatch.chromatography.run import Scans
+from flavorwatch.jit import kernel
 
 # Hydrogen makes organic ions heavier than their nominal mass, so a bin reaches further up.
 _BIN_BELOW = 0.35

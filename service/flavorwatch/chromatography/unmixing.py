@@ -8,10 +8,10 @@ import math
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 from flavorwatch.chromatography.detection import Detection
-from flavorwatch.chromatography.jit import kernel
 from flavorwatch.chromatography.shapes import eliminate
+from flavorwatch.jit import kernel
 
 # As shares of the peak's height: a valley that matters, and the misfit of a shape that does.
 _MERGED_VALLEY = 0.02

@@ -43,7 +43,7 @@ def amend(
     from flavorwatch.bookkeeping.recipe import Recipe
     from flavorwatch.daemon.batch import Batch
     from flavorwatch.ledger.records import SampleRecord
-    from flavorwatch.quality.outcomes import Release
+    from flavorwatch.release.outcomes import Release
     from flavorwatch.settings import resolve
 
     corrects = bool(sample_id or role or values) or exclude is not None

@@ -20,7 +20,7 @@ def board(
     config: Config = None,
 ) -> None:
     """Bring the board, the run pages and the certificates up to date. The daemon does this too."""
-    from flavorwatch.board.upkeep import Board
+    from flavorwatch.web.upkeep import Board
 
     def report(written: int) -> None:
         print(f"{written} pages so far." if written else "Reading the ledger.", file=sys.stderr)
@@ -42,12 +42,12 @@ def certificate(
 ) -> None:
     """Write a sample's certificate as one HTML file, to print or send."""
     from flavorwatch import clock
-    from flavorwatch.board.addresses import safe_name
-    from flavorwatch.board.badges import sample_badge
-    from flavorwatch.board.certificate import certificate, read_sample
-    from flavorwatch.board.local_time import LocalTime
-    from flavorwatch.board.rendering import Renderer
-    from flavorwatch.board.site import write_page
+    from flavorwatch.web.addresses import safe_name
+    from flavorwatch.web.badges import sample_badge
+    from flavorwatch.web.certificate import certificate, read_sample
+    from flavorwatch.web.local_time import LocalTime
+    from flavorwatch.web.rendering import Renderer
+    from flavorwatch.web.site import write_page
 
     layout, zone = _ledger_and_zone(ledger, config)
     entry, runs = read_sample(layout.folder, sample)
@@ -63,9 +63,9 @@ def certificate(
 
 def _ledger_and_zone(ledger: Path | None, config: Path | None) -> tuple["Layout", ZoneInfo | None]:
     """With no configuration the board's zone stays, since a change of it rewrites every page."""
-    from flavorwatch.board.site import Site
     from flavorwatch.ledger.layout import Layout
     from flavorwatch.settings import resolve
+    from flavorwatch.web.site import Site
 
     settings = resolve(config, ledger=ledger)
     layout = Layout.existing(settings.ledger)

@@ -30,7 +30,6 @@ def demo(
     folder: Annotated[Path, typer.Option("--dir", help="Where to work.")] = Path("demo"),
 ) -> None:
     """Feed the real daemon from a simulated instrument, and show the results."""
-    from flavorwatch.board.upkeep import Board
     from flavorwatch.demo.bench import Bench
     from flavorwatch.demo.sequences import orange_sequence, tomato_sequence
     from flavorwatch.ledger.connection import open_views
@@ -38,6 +37,7 @@ def demo(
     from flavorwatch.method.loading import load_method
     from flavorwatch.scoring.bundle import load_bundle
     from flavorwatch.scoring.shipped import shipped_bundles
+    from flavorwatch.web.upkeep import Board
 
     bench, tomato = Bench(folder), load_bundle(shipped_bundles()[_FLAVOR_MODEL])
     method = tomato.folder / "method.toml"

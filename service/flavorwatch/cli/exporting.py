@@ -27,11 +27,11 @@ def export(
     DuckDB all of them. mzQC gets each run's metrics.
     """
     from flavorwatch import clock
+    from flavorwatch.export import export as exporting
+    from flavorwatch.export.mzqc import write_mzqc
     from flavorwatch.ledger.connection import open_views
     from flavorwatch.ledger.layout import Layout
     from flavorwatch.ledger.store import Store
-    from flavorwatch.report import export as exporting
-    from flavorwatch.report.mzqc import write_mzqc
     from flavorwatch.settings import resolve
 
     settings = resolve(config, ledger=ledger)
@@ -64,8 +64,8 @@ def lims(
     config: Config = None,
 ) -> None:
     """Drop a CSV file of the samples that changed since the last drop. The daemon can do this."""
+    from flavorwatch.export.lims import drop_for_lims
     from flavorwatch.ledger.layout import Layout
-    from flavorwatch.report.lims import drop_for_lims
 
     path = drop_for_lims(Layout.existing(ledger_folder(ledger, config)), folder)
     print(f"Wrote {path}." if path else "No sample has changed since the last drop.")

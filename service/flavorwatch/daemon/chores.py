@@ -6,14 +6,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from flavorwatch.board.upkeep import Board
 from flavorwatch.daemon.alerts import Alerts
 from flavorwatch.errors import UserError
+from flavorwatch.export.lims import drop_for_lims
 from flavorwatch.ledger.compaction import compact
 from flavorwatch.ledger.heartbeat import Heartbeat
 from flavorwatch.ledger.layout import Layout
-from flavorwatch.report.lims import drop_for_lims
 from flavorwatch.settings import Settings
+from flavorwatch.web.upkeep import Board
 
 _PAUSE_S = 2.0
 

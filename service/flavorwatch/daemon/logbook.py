@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from flavorwatch.bookkeeping.journal import Name
 from flavorwatch.ledger.records import Body, CheckRecord, RunRecord, RunStatus, SignalRecord
-from flavorwatch.quality.outcomes import Verdict
+from flavorwatch.release.outcomes import Verdict
 
 log = logging.getLogger(__name__)
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
+from flavorwatch.analysis.result import Analysis
 from flavorwatch.flags import Finding
 from flavorwatch.method.calibration import Curve
 from flavorwatch.method.results import CompoundResult
-from flavorwatch.quality.analysis import Analysis
-from flavorwatch.quality.outcomes import (
+from flavorwatch.release.outcomes import (
     Conformity,
     Content,
     ControlLimit,

@@ -1,1 +1,1 @@
-"""The method file, and what follows from it: identities, retention indices and amounts."""
+"""The method file, and what follows from it: calibrations, retention indices and amounts."""

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from flavorwatch.arrays import Floats
 from flavorwatch.chromatography.alignment import Matches, find_drift
-from flavorwatch.chromatography.arrays import Floats
 from flavorwatch.chromatography.drift import ROUNDING_S, USUAL_SHARE, search_range_s
 from flavorwatch.chromatography.traces import nominal_mass
 from flavorwatch.errors import UserError

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 from flavorwatch.method.results import Alkane
 from flavorwatch.method.retention_index import retention_index
 from flavorwatch.propose.compound_list import Listed, nearby_peaks

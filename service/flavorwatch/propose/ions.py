@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from flavorwatch.analysis.channels import Channel, Channels
 from flavorwatch.chromatography.ratios import ion_ratios
 from flavorwatch.chromatography.survey import Survey
 from flavorwatch.chromatography.traces import nominal_mass
-from flavorwatch.method.channels import Channel, Channels
 from flavorwatch.method.definition import Compound
 from flavorwatch.propose.recurrence import AlignedRun, RecurringPeak
 

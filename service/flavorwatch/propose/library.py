@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 from flavorwatch.chromatography.traces import nominal_mass
 from flavorwatch.errors import UserError
 from flavorwatch.propose.references import MASSES

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.analysis.identify import identify
+from flavorwatch.arrays import Floats
 from flavorwatch.chromatography.traces import nominal_mass, summed_spectrum
 from flavorwatch.errors import UserError
 from flavorwatch.method.definition import EARLIEST_RT_S, Method
-from flavorwatch.method.identify import identify
 from flavorwatch.method.results import Alkane, CompoundStatus
 from flavorwatch.propose.compound_list import Listed
 from flavorwatch.propose.draft import Draft, draft_peak, placement, suggest_names, take_listed_names

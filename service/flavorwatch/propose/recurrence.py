@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from flavorwatch.arrays import Floats, Ints
 from flavorwatch.chromatography.alignment import Matches, find_drift
-from flavorwatch.chromatography.arrays import Floats, Ints
 from flavorwatch.chromatography.drift import USUAL_SHARE, search_range_s
 from flavorwatch.propose.references import Reference
 from flavorwatch.propose.similarity import similarity

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.analysis.ladder import number_alkanes
+from flavorwatch.analysis.run_checks import has_signal
+from flavorwatch.arrays import Floats
 from flavorwatch.chromatography.integration import PeakTable
 from flavorwatch.chromatography.run import Run
 from flavorwatch.chromatography.spectra import peak_spectrum
 from flavorwatch.chromatography.survey import Survey, survey_run
 from flavorwatch.errors import RefusedError, UserError
-from flavorwatch.method.ladder import number_alkanes
 from flavorwatch.method.results import Alkane
-from flavorwatch.quality.run_checks import has_signal
 from flavorwatch.readers.formats import content_hash, read_run
 from flavorwatch.readers.paths import find_runs
 

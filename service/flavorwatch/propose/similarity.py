@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 
 
 def similarity(spectra: Floats, others: Floats) -> Floats:

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from itertools import combinations
 
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.analysis.candidates import Evidence, Ratio, weigh_ratios
+from flavorwatch.arrays import Floats
 from flavorwatch.chromatography.drift import USUAL_SHARE
 from flavorwatch.chromatography.traces import nominal_mass
-from flavorwatch.method.candidates import Evidence, Ratio, weigh_ratios
 from flavorwatch.method.definition import Compound, Method
 from flavorwatch.propose.draft import Draft
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.io import netcdf_file
 
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 from flavorwatch.chromatography.run import Run, Scans
 from flavorwatch.errors import RefusedError
 from flavorwatch.readers import limits

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 from flavorwatch.chromatography.run import Run, Scans, SelectedIon
 from flavorwatch.errors import RefusedError
 from flavorwatch.readers.labels import Labels

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyopenms
 
-from flavorwatch.chromatography.arrays import Mask
+from flavorwatch.arrays import Mask
 from flavorwatch.chromatography.run import Run, Scans
 from flavorwatch.errors import RefusedError
 from flavorwatch.readers import limits

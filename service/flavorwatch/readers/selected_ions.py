@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Floats, Ints
+from flavorwatch.arrays import Floats, Ints
 from flavorwatch.chromatography.run import Scans, SelectedIon
 from flavorwatch.readers.spectra import ranges, scan_of_each_point
 

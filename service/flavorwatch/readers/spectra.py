@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Floats, Ints, Mask
+from flavorwatch.arrays import Floats, Ints, Mask
 from flavorwatch.chromatography.run import Scans
 from flavorwatch.errors import RefusedError
 from flavorwatch.readers.refusals import damaged

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from pydantic import PositiveFloat
 
-from flavorwatch.chromatography.arrays import Floats, Mask
+from flavorwatch.arrays import Floats, Mask
 from flavorwatch.scoring.inputs import Part
 
 # A row whose quantity or unit had to be assumed gets this share of the usual room for its level.

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Floats, Mask
+from flavorwatch.arrays import Floats, Mask
 from flavorwatch.scoring.domain import Ruler
 from flavorwatch.scoring.inputs import Input, Quantity
 from flavorwatch.scoring.manifest import Predictor, Tolerance

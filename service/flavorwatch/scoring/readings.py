@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 from flavorwatch.method.amounts import AmountFlag
 from flavorwatch.method.results import CompoundResult, CompoundStatus
 from flavorwatch.scoring.inputs import Input, Quantity, header_input

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 from flavorwatch.errors import UserError
 
 # onnxruntime calls home unless this is set before its import; its own switch comes too late.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 from flavorwatch.errors import UserError
 from flavorwatch.scoring.inputs import Input, Quantity, header_input
 from flavorwatch.tables.table import Table

@@ -6,7 +6,7 @@ from datetime import datetime
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 from flavorwatch.chromatography.run import Run, Scans, SelectedIon
 from flavorwatch.simulate.peaks import TruePeak
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 from flavorwatch.simulate.spectra import Spectrum, alkane_spectrum, invented_spectrum
 
 _HALF_HEIGHT_WIDTH_IN_SIGMAS = math.sqrt(8 * math.log(2))

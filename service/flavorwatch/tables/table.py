@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 from flavorwatch.errors import UserError
 from flavorwatch.tables.numbers import (
     Notation,

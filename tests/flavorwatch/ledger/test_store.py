@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 from support.lab import flavorwatch, query
 from support.records import WHEN, note
 
+from flavorwatch.analysis.result import Analysis
 from flavorwatch.chromatography.peak import Peak
 from flavorwatch.errors import UserError
 from flavorwatch.ledger.layout import HOT
 from flavorwatch.ledger.records import AmendmentRecord, MaintenanceRecord, SignalRecord
 from flavorwatch.ledger.store import Store
 from flavorwatch.ledger.verification import verify
-from flavorwatch.quality.analysis import Analysis
 
 numbers = st.floats(allow_nan=False, allow_infinity=False)
 bodies = st.one_of(

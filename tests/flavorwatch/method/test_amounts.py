@@ -206,8 +206,8 @@ def test_known_amounts(values, known):
 
 
 def test_a_real_sequence_reads_its_checks_and_the_published_amounts(data):
+    from flavorwatch.analysis.analyse import analyse
     from flavorwatch.method.loading import load_method
-    from flavorwatch.quality.analyse import analyse
     from flavorwatch.readers.formats import read_run
     from flavorwatch.samples.sheet import read_sheet
 

@@ -1,7 +1,7 @@
 import numpy as np
 
+from flavorwatch.analysis.analyse import analyse
 from flavorwatch.method.results import CompoundStatus
-from flavorwatch.quality.analyse import analyse
 from flavorwatch.simulate.orange import STAGES, orange_method, orange_oil, simulate_orange
 
 

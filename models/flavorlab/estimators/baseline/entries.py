@@ -10,7 +10,7 @@ from sklearn.linear_model import RidgeCV
 from flavorlab.estimators.entry import Entry, Task
 from flavorlab.estimators.preparation import prepared
 from flavorlab.validation.folds import Target
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 
 
 class Discriminant(LinearDiscriminantAnalysis):

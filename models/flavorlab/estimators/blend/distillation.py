@@ -7,7 +7,7 @@ from scipy.linalg import solve
 
 from flavorlab.estimators.blend.kernels import squared_distances
 from flavorlab.estimators.blend.process import GRID, Process
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 
 CENTRES_PER_ROW = 3
 MOST_CENTRES = 1000

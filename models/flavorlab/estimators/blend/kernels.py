@@ -15,7 +15,7 @@ from scipy.linalg import lapack
 from scipy.optimize import minimize
 
 from flavorlab.estimators.blend.views import STEP_QUANTILES, Views
-from flavorwatch.chromatography.arrays import Floats, Ints
+from flavorwatch.arrays import Floats, Ints
 
 # The prior medians and log standard deviations of the levels, for a target of unit variance:
 # the variance of the line in scores and in plain inputs, of the two surfaces, of the groups and of

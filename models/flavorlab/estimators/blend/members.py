@@ -14,7 +14,7 @@ from flavorlab.estimators.blend.views import Views
 from flavorlab.export import primitives as ops
 from flavorlab.export.graph import Graph
 from flavorlab.export.trees import Tree, sklearn_tree, tree_sum, xgboost_trees
-from flavorwatch.chromatography.arrays import Floats, Ints
+from flavorwatch.arrays import Floats, Ints
 
 FOREST_TREES = 39
 # No leaf holds one sample's target, and the size of a tree has a limit.

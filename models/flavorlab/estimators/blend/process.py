@@ -10,7 +10,7 @@ from flavorlab.estimators.blend.kernels import Block, Kernel, fit_kernel
 from flavorlab.estimators.blend.views import Views
 from flavorlab.export import primitives as ops
 from flavorlab.export.graph import Graph
-from flavorwatch.chromatography.arrays import Floats, Ints
+from flavorwatch.arrays import Floats, Ints
 
 # The cost is cubic in the rows of a block. The kernel is fitted on a few small blocks, and the
 # mean is the average of the means of large ones, which between them hold every row.

@@ -15,7 +15,7 @@ from flavorlab.estimators.blend.members import Members
 from flavorlab.export import primitives as ops
 from flavorlab.export.graph import Graph
 from flavorlab.validation.folds import Folds, group_numbers
-from flavorwatch.chromatography.arrays import Floats, Ints
+from flavorwatch.arrays import Floats, Ints
 
 # The weights before any evidence, in the order of `Members`, and a Student's t about them.
 PRIOR_WEIGHTS = np.array([0.65, 0.05, 0.15, 0.15])

@@ -11,7 +11,7 @@ from sklearn.utils.extmath import randomized_svd
 from flavorlab.estimators.preparation import LogScale
 from flavorlab.export import primitives as ops
 from flavorlab.export.graph import Graph
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 
 # As multiples of a column's mean. The first gives nearly a plain log, the last nearly a line.
 OFFSETS = (0.02, 0.06, 0.2, 0.6, 2.0, 20.0, 1000.0)

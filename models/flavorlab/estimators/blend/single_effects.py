@@ -6,7 +6,7 @@ tuned and does not shrink a clear effect, so it suits a target that few of many 
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 
 MOST_EFFECTS = 20
 MOST_SWEEPS = 25

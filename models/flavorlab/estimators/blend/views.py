@@ -8,7 +8,7 @@ import numpy as np
 from flavorlab.estimators.blend.scores import Scores
 from flavorlab.export import primitives as ops
 from flavorlab.export.graph import Graph
-from flavorwatch.chromatography.arrays import Floats, Mask
+from flavorwatch.arrays import Floats, Mask
 
 STEP_QUANTILES = (0.1, 0.3, 0.5, 0.7, 0.9)
 # A step rises over about two thirds of a standard deviation.

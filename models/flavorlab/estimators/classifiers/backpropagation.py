@@ -10,8 +10,8 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from flavorwatch.chromatography.arrays import Ints
-from flavorwatch.chromatography.jit import kernel
+from flavorwatch.arrays import Ints
+from flavorwatch.jit import kernel
 
 # Arrays of single or of double precision, but not mixed.
 Reals = NDArray[np.floating]

@@ -9,7 +9,7 @@ from xgboost import XGBClassifier
 from flavorlab.export.convert import convert
 from flavorlab.export.graph import Graph
 from flavorlab.validation.folds import Target
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 
 
 class BoostedTrees(ClassifierMixin, BaseEstimator):

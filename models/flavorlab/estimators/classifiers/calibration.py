@@ -12,7 +12,7 @@ from scipy.special import log_softmax, softmax
 from flavorlab.estimators.classifiers.candidates import Scorer
 from flavorlab.export.graph import Graph
 from flavorlab.export.primitives import rescale
-from flavorwatch.chromatography.arrays import Floats, Ints
+from flavorwatch.arrays import Floats, Ints
 
 FLATTEST, SHARPEST = 0.005, 100.0
 BISECTIONS = 11

@@ -9,7 +9,7 @@ import numpy as np
 
 from flavorlab.export.graph import Graph
 from flavorlab.validation.folds import Folds
-from flavorwatch.chromatography.arrays import Floats, Ints
+from flavorwatch.arrays import Floats, Ints
 
 # Past this many held-out rows, further folds cost time and change no choice.
 ENOUGH_HELD_OUT_ROWS = 600

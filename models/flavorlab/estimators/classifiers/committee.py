@@ -22,7 +22,7 @@ from flavorlab.estimators.classifiers.order import stage_order
 from flavorlab.estimators.classifiers.views import Views
 from flavorlab.export.graph import Graph
 from flavorlab.validation.folds import Folds, Groups, Target, group_numbers
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 
 INNER_FOLDS = 5
 MOST_MEMBERS = 12

@@ -9,7 +9,7 @@ import numpy as np
 from flavorlab.estimators.classifiers.candidates import Scorer, Training
 from flavorlab.export import primitives as ops
 from flavorlab.export.graph import Graph
-from flavorwatch.chromatography.arrays import Floats, Ints
+from flavorwatch.arrays import Floats, Ints
 
 SHRINKAGES = (0.03, 0.2, 0.5, 0.9)
 SELECTION_SIZES = (500, 200, 40, 8)

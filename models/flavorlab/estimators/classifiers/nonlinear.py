@@ -14,7 +14,7 @@ from flavorlab.estimators.classifiers.linear import Linear, best_first, separati
 from flavorlab.export import primitives as ops
 from flavorlab.export.convert import convert
 from flavorlab.export.graph import Graph
-from flavorwatch.chromatography.arrays import Floats, Ints
+from flavorwatch.arrays import Floats, Ints
 
 TREES = 120
 MOST_COLUMNS = 200

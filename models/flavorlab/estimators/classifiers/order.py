@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Ints
+from flavorwatch.arrays import Ints
 
 MONTHS = "january february march april may june july august september october november december"
 # Words joined by a slash rank alike.

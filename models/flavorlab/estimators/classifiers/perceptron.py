@@ -15,7 +15,7 @@ from flavorlab.estimators.classifiers.candidates import Scorer, Training
 from flavorlab.estimators.classifiers.marquardt import levenberg_marquardt
 from flavorlab.export.graph import Graph
 from flavorlab.export.primitives import dense_network
-from flavorwatch.chromatography.arrays import Floats, Ints
+from flavorwatch.arrays import Floats, Ints
 
 
 class Activation(StrEnum):

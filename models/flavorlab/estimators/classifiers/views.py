@@ -10,7 +10,7 @@ from flavorlab.estimators.preparation import prepared
 from flavorlab.export import primitives as ops
 from flavorlab.export.convert import convert
 from flavorlab.export.graph import Graph
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 
 # The mean of fewer compounds than this says little about how much was injected.
 FEWEST_FOR_LEVEL = 5

@@ -10,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from flavorlab.estimators.metabolomic.gibbs import Prior, sample_effects
 from flavorlab.export import primitives
 from flavorlab.export.graph import Graph
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 
 RHAT_LIMIT = 1.05
 LONGER_CHAIN = 4

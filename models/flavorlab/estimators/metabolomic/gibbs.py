@@ -10,8 +10,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Floats
-from flavorwatch.chromatography.jit import kernel
+from flavorwatch.arrays import Floats
+from flavorwatch.jit import kernel
 
 PRIOR_DF = 5.0
 PRIOR_R2 = 0.5

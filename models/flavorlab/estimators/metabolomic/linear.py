@@ -9,7 +9,7 @@ from sklearn.linear_model import ElasticNet, enet_path
 
 from flavorlab.estimators.metabolomic.tuning import Tuned
 from flavorlab.validation.folds import Groups
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 
 MOST_COMPONENTS = 10
 LASSO_SHARES = (0.25, 0.5, 0.75)

@@ -7,7 +7,7 @@ from sklearn.neural_network import MLPRegressor
 
 from flavorlab.estimators.metabolomic.tuning import Tuned
 from flavorlab.validation.folds import Groups
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 
 SIZES, DECAYS = (5, 10), (2.5, 5.0, 7.5)
 EVIDENCE_NEURONS, EVIDENCE_ROUNDS, DECAY_RANGE = 2, 20, (1e-2, 1e3)

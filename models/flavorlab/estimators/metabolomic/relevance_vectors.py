@@ -8,7 +8,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 
 from flavorlab.export import primitives
 from flavorlab.export.graph import Graph
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 
 # The paper's 0.01 for the 68 tomato compounds, carried over to any number of inputs.
 GAMMA_TIMES_INPUTS = 0.68

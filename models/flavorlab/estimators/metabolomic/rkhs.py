@@ -6,7 +6,7 @@ from sklearn.metrics.pairwise import pairwise_kernels
 
 from flavorlab.estimators.metabolomic.tuning import Tuned
 from flavorlab.validation.folds import Groups
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 
 # Against the inputs' total variance, these run from a nearly linear kernel to a local one.
 GAMMAS = (0.03, 0.1, 0.3, 1.0)

@@ -12,7 +12,7 @@ from flavorlab.export.convert import convert
 from flavorlab.export.graph import Graph
 from flavorlab.validation.fitting import fit_model, predict_rows
 from flavorlab.validation.folds import Groups
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 from flavorwatch.errors import UserError
 
 

@@ -8,7 +8,7 @@ from sklearn.svm import SVR
 
 from flavorlab.estimators.metabolomic.tuning import Tuned
 from flavorlab.validation.folds import Groups
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 
 
 class LinearSupportVectors(Tuned):

@@ -5,7 +5,7 @@ from xgboost import XGBRegressor
 
 from flavorlab.estimators.metabolomic.tuning import Tuned
 from flavorlab.validation.folds import Groups, group_numbers
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 
 # The paper tries 10 to 50 of 68 inputs at each split.
 INPUT_SHARES = (0.15, 0.35, 0.7)

@@ -12,7 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from flavorlab.export.convert import convert
 from flavorlab.export.graph import Graph
 from flavorlab.validation.folds import Folds, Groups
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 
 Setting = TypeVar("Setting")
 # From training rows, their target and other rows to those rows' predictions [settings, rows].

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import ndtri
 
-from flavorwatch.chromatography.arrays import Floats, Mask
+from flavorwatch.arrays import Floats, Mask
 
 # A share of variance below this is rounding error.
 NEGLIGIBLE = 1e-10

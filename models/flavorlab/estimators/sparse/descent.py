@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from flavorwatch.chromatography.arrays import Floats
-from flavorwatch.chromatography.jit import kernel
+from flavorwatch.arrays import Floats
+from flavorwatch.jit import kernel
 
 MAX_SWEEPS = 10_000
 

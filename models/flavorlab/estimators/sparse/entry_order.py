@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import lars_path
 
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 
 
 def lasso_knots(inputs: Floats, target: Floats, count: int) -> Floats:

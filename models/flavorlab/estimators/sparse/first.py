@@ -3,7 +3,7 @@
 from flavorlab.estimators.sparse.base import SparseRegression
 from flavorlab.estimators.sparse.entry_order import lasso_knots
 from flavorlab.validation.folds import Groups
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 
 
 class FirstToEnter(SparseRegression):

@@ -15,7 +15,7 @@ from flavorlab.estimators.sparse.scores import (
     leverages,
 )
 from flavorlab.validation.folds import Folds, Groups
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 
 PENALTIES = 70
 TOLERANCE = 1e-6

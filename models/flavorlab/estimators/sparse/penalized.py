@@ -4,7 +4,7 @@ from flavorlab.estimators.sparse.base import SparseRegression
 from flavorlab.estimators.sparse.criteria import Criterion
 from flavorlab.estimators.sparse.path import penalty_path
 from flavorlab.validation.folds import Folds, Groups
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 
 INNER_FOLDS = 10
 

@@ -6,7 +6,7 @@ from scipy.special import gammaln
 
 from flavorlab.estimators.sparse.algebra import NEGLIGIBLE
 from flavorlab.estimators.sparse.criteria import Criterion
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 
 
 def leverages(active: Floats, ridge: float = 0.0) -> Floats:

@@ -7,7 +7,7 @@ from flavorlab.estimators.sparse.base import SparseRegression
 from flavorlab.estimators.sparse.criteria import Criterion
 from flavorlab.estimators.sparse.scores import information
 from flavorlab.validation.folds import Groups
-from flavorwatch.chromatography.arrays import Floats
+from flavorwatch.arrays import Floats
 
 
 class StepwiseRegression(SparseRegression):

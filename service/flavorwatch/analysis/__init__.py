@@ -1,0 +1,1 @@
+"""One run in; its peaks, compounds and flags out. Nothing here writes."""

@@ -1,0 +1,142 @@
+"""Sharing out peaks among compounds jointly, by retention, ions and elution order."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from flavorwatch.analysis.candidates import Candidate, Evidence
+from flavorwatch.analysis.channels import Channel, ions_of
+from flavorwatch.chromatography.traces import mz_window
+from flavorwatch.method.definition import Compound
+
+Choice = Candidate | None
+
+# A match scores this much at its expected time, and `_EDGE_COST` less at the edge of its window.
+_MATCH_SCORE = 5.0
+_EDGE_COST = 3.0
+_OUTSKIRTS = 1.3
+_MOST_WIDTHS = 5.0
+_SURE_WIDTHS = 1.5
+_SURE_SHARE = 0.005
+_MOST_SIZE_COST = 2.0
+# Assignments that score within this of the best cannot be told from it.
+_MARGIN = 1.5
+_BEAM = 200
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A compound, its place in elution order, its corrected time, and the peaks that could be it.
+
+    A peak may lie its own width or `tolerance_s` from `rt_s`, plus `slack_s` for uncertain drift.
+    """
+
+    owner: int
+    compound: Compound
+    channel: Channel
+    candidates: Sequence[Candidate]
+    rt_s: float
+    tolerance_s: float
+    slack_s: float
+    usual_width_s: float
+
+    def distance(self, peak: Candidate) -> float:
+        """Return a peak's distance from the expected time, as a share of the window."""
+        # An overloaded peak's apex moves as it broadens.
+        broadening_s = min(max(peak.width_s - self.usual_width_s, 0), peak.width_s / 2)
+        own_s = min(peak.width_s + broadening_s, _MOST_WIDTHS * self.usual_width_s)
+        window_s = max(own_s, self.tolerance_s) + self.slack_s
+        return abs(peak.rt_s - self.rt_s) / (self.compound.window_s or window_s)
+
+    def is_in_window(self, peak: Candidate) -> bool:
+        """Say whether a peak is near enough to be sure of. Slack alone cannot bring it so near."""
+        most_s = max(_SURE_WIDTHS * peak.width_s, self.tolerance_s, _SURE_SHARE * self.rt_s)
+        return self.distance(peak) <= 1 and abs(peak.rt_s - self.rt_s) <= (
+            self.compound.window_s or most_s
+        )
+
+
+def assign(claims: Sequence[Claim], mz_tolerance: float | None) -> list[list[Choice]]:
+    """Return each claim's peak in every assignment nearly as good as the best, the best first.
+
+    The claims are in elution order. One choice is certain; several are a doubt.
+    """
+    options = [_options(claim) for claim in claims]
+    choices: list[list[Choice]] = []
+    first = 0
+    reach_s = -math.inf
+    earliest_s = [math.inf] * (len(claims) + 1)
+    for i in reversed(range(len(claims))):
+        earliest_s[i] = min([earliest_s[i + 1], *(peak.rt_s for _, peak in options[i])])
+    for i, own in enumerate(options):
+        reach_s = max([reach_s, *(peak.rt_s + peak.width_s / 2 for _, peak in own)])
+        if reach_s < earliest_s[i + 1]:
+            choices += _solve(claims[first : i + 1], options[first : i + 1], mz_tolerance)
+            first = i + 1
+    return choices
+
+
+def is_same_peak(one: Candidate, other: Candidate) -> bool:
+    """Say whether two ions' peaks have one apex."""
+    return abs(one.rt_s - other.rt_s) < min(one.width_s, other.width_s) / 3
+
+
+def _options(claim: Claim) -> list[tuple[float, Candidate]]:
+    near = [
+        (distance, peak)
+        for peak in claim.candidates
+        if peak.evidence > Evidence.DOUBTFUL and (distance := claim.distance(peak)) <= _OUTSKIRTS
+    ]
+    tallest = max((peak.height for _, peak in near), default=0)
+    return [
+        (
+            _MATCH_SCORE
+            - _EDGE_COST * distance**2
+            - min(math.log10(tallest / peak.height), _MOST_SIZE_COST),
+            peak,
+        )
+        for distance, peak in near
+    ]
+
+
+def _solve(
+    claims: Sequence[Claim],
+    options: Sequence[list[tuple[float, Candidate]]],
+    mz_tolerance: float | None,
+) -> list[list[Choice]]:
+    """Search the assignments of a group of compounds that compete for peaks."""
+    beam: list[tuple[float, tuple[Choice, ...]]] = [(0.0, ())]
+    for claim, own in zip(claims, options, strict=True):
+        grown: list[tuple[float, tuple[Choice, ...]]] = []
+        for score, taken in beam:
+            grown.append((score, (*taken, None)))
+            grown += [
+                (score + gain, (*taken, peak))
+                for gain, peak in own
+                if not any(
+                    before and _conflict(earlier, before, claim, peak, mz_tolerance)
+                    for earlier, before in zip(claims, taken, strict=False)
+                )
+            ]
+        grown.sort(key=lambda entry: -entry[0])
+        beam = [entry for entry in grown[:_BEAM] if entry[0] > grown[0][0] - 2 * _MATCH_SCORE]
+    plausible = [taken for score, taken in beam if score >= beam[0][0] - _MARGIN]
+    return [list(dict.fromkeys(column)) for column in zip(*plausible, strict=True)]
+
+
+def _conflict(
+    early: Claim, first: Candidate, late: Claim, second: Candidate, mz_tolerance: float | None
+) -> bool:
+    """Say whether two compounds cannot both have these peaks: out of order, or one and the same."""
+    width_s = min(first.width_s, second.width_s)
+    if second.rt_s - first.rt_s >= width_s / 3:
+        return False
+    ions, others = (
+        [mz_window(mz, mz_tolerance) for mz in ions_of(claim.compound)] for claim in (early, late)
+    )
+    if ions[:1] == others[:1] or set(ions) <= set(others) or set(others) <= set(ions):
+        return True
+    # With ions of their own, compounds may share an apex if the method or their qualifiers say so.
+    checked = min(first.evidence, second.evidence) >= Evidence.SUPPORTED
+    reversal_s = late.rt_s - early.rt_s - (second.rt_s - first.rt_s)
+    return reversal_s > width_s * (1.5 if checked else 0.5)

@@ -1,1 +1,0 @@
-"""Checks on a run, control rules and the release of a sample."""

@@ -1,0 +1,1 @@
+"""Whether a sample may ship: its sequence, QCs, control rules, specifications and gates."""

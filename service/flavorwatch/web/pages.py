@@ -1,0 +1,107 @@
+"""What goes on each page."""
+
+import calendar
+from datetime import UTC, date, datetime
+
+from flavorwatch.ledger.layout import Layout
+from flavorwatch.ledger.records import RunRecord, SampleRecord
+from flavorwatch.web.addresses import Page
+from flavorwatch.web.attention import topics
+from flavorwatch.web.certificate import certificate
+from flavorwatch.web.charts import control_charts
+from flavorwatch.web.mirror import Mirror
+from flavorwatch.web.rendering import Renderer
+from flavorwatch.web.sequence import line_of, sequence
+from flavorwatch.web.trace import packed_trace
+
+_RUNS_ON_THE_BOARD = 100
+_TALLEST_PEAKS = 25
+
+
+class Pages:
+    """Makes pages from the mirror, as things stand at `now`."""
+
+    def __init__(self, layout: Layout, mirror: Mirror, renderer: Renderer, now: datetime) -> None:
+        self._layout, self._mirror, self._renderer, self._now = layout, mirror, renderer, now
+        self._local = renderer.local
+
+    def make(self, page: Page, key: str) -> str | None:
+        """Return a page, unless there is nothing for it to show."""
+        makers = {
+            Page.RUN: self._run,
+            Page.SAMPLE: self._sample,
+            Page.DAY: self._day,
+            Page.YEAR: self._year,
+        }
+        return makers[page](key)
+
+    def board(self, revision: str) -> str:
+        """Return the page for the wall."""
+        today = self._local.day(self._now)
+        last = self._mirror.last_read_before(self._local.span(today)[1])
+        before, after = self._mirror.neighbours(today)
+        refused_today = self._mirror.rows("SELECT 1 FROM days WHERE day = ?", today)
+        day = self._local.day(last) if last else today if refused_today else before or after
+        span = self._local.span(day or today)
+        lines = sequence(self._mirror, span, _RUNS_ON_THE_BOARD + 1)
+        return self._renderer.render(
+            "board",
+            now=self._now,
+            day=day,
+            is_today=day == today,
+            later=after if after != day else None,
+            lines=lines[:_RUNS_ON_THE_BOARD],
+            more=len(lines) > _RUNS_ON_THE_BOARD,
+            topics=topics(self._mirror, self._now),
+            charts=control_charts(self._mirror, self._local),
+            data={
+                "revision": revision,
+                "zone": self._local.zone and self._local.zone.key,
+                "daySpanS": [moment.replace(tzinfo=UTC).timestamp() for moment in span],
+            },
+        )
+
+    def _run(self, run_id: str) -> str | None:
+        entry = self._mirror.entry(RunRecord, run_id)
+        if entry is None:
+            return None
+        line = line_of(self._mirror, entry)
+        peaks, trace = self._mirror.peaks(run_id), packed_trace(self._layout.trace(run_id))
+        return self._renderer.render(
+            "run",
+            entry=entry,
+            line=line,
+            has_certificate=self._mirror.entry(SampleRecord, line.run.sample_id) is not None,
+            tallest=sorted(sorted(peaks, key=lambda peak: -peak[1])[:_TALLEST_PEAKS]),
+            peak_count=len(peaks),
+            chromatogram=trace and trace | {"peaksS": [rt_s for rt_s, _, _ in peaks]},
+        )
+
+    def _sample(self, sample_id: str) -> str | None:
+        entry = self._mirror.entry(SampleRecord, sample_id)
+        if entry is None:
+            return None
+        found = {key: self._mirror.body(RunRecord, key) for key in entry.body.run_ids}
+        runs = {key: run for key, run in found.items() if run}
+        return certificate(self._renderer, entry, runs, self._now)
+
+    def _day(self, key: str) -> str | None:
+        day = date.fromisoformat(key)
+        lines = sequence(self._mirror, self._local.span(day))[::-1]
+        if not lines:
+            return None
+        before, after = self._mirror.neighbours(day)
+        return self._renderer.render("day", day=day, lines=lines, before=before, after=after)
+
+    def _year(self, year: str) -> str | None:
+        rows = self._mirror.rows("SELECT day FROM days WHERE day GLOB ?", f"{year}-*")
+        if not rows:
+            return None
+        weeks = calendar.Calendar().monthdatescalendar
+        return self._renderer.render(
+            "year",
+            year=year,
+            years=self._mirror.years(),
+            months={date(int(year), month, 1): weeks(int(year), month) for month in range(1, 13)},
+            busy={date.fromisoformat(day) for (day,) in rows},
+        )

@@ -1,0 +1,75 @@
+"""The board's folder: what it was made with, and starting it afresh."""
+
+import hashlib
+import shutil
+import sqlite3
+import time
+from contextlib import closing
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from flavorwatch import __version__
+from flavorwatch.errors import UserError
+from flavorwatch.files import replacing
+from flavorwatch.web.addresses import Page
+from flavorwatch.web.mirror import SQL, Mirror
+from flavorwatch.web.rendering import STATIC
+
+
+class Site:
+    """The files of one board."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.index = folder / "index.html"
+        self.pulse = folder / "pulse.js"
+        self.mirror = folder / ".mirror.sqlite"
+
+    def made_with(self) -> tuple[str | None, ZoneInfo | None]:
+        """Return the edition and the zone of the pages that are there."""
+        try:
+            with closing(sqlite3.connect(f"{self.mirror.as_uri()}?mode=rw", uri=True)) as mirror:
+                ((edition, zone),) = mirror.execute("SELECT edition, zone FROM position")
+        except sqlite3.DatabaseError:
+            return None, None
+        return edition, ZoneInfo(zone) if zone else None
+
+    def start_afresh(self, zone: ZoneInfo | None) -> None:
+        """Remove every page, so that none can outlive its record. The mirror comes back last."""
+        for path in *self.folder.glob(f"{self.mirror.name}*"), self.index:
+            path.unlink(missing_ok=True)
+        for folder in (self.folder / page.folder for page in Page):
+            if folder.exists():
+                shutil.rmtree(folder)
+        for asset in *STATIC.iterdir(), _plotly():
+            with replacing(self.folder / "static" / asset.name, durable=True) as temporary:
+                shutil.copyfile(asset, temporary)
+        with closing(Mirror(self.mirror)) as mirror, mirror.connection:
+            mirror.connection.executescript(f"BEGIN; {(SQL / 'schema.sql').read_text()}")
+            start = "INSERT INTO position VALUES (0, 0, '', ?, ?)"
+            mirror.rows(start, edition(zone), zone and zone.key)
+
+
+def write_page(path: Path, text: str, *, durable: bool = False) -> None:
+    """Replace a page, so that a reader sees all of it or the one before."""
+    with replacing(path, durable=durable) as temporary:
+        temporary.write_text(text, encoding="utf-8")
+
+
+@cache
+def edition(zone: ZoneInfo | None) -> str:
+    """Return a digest of all that shapes the pages, the records aside."""
+    digest = hashlib.sha256(f"{__version__} {zone or time.tzname}".encode())
+    for path in sorted(STATIC.parent.glob("[!_]*/*")):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:12]
+
+
+def _plotly() -> Path:
+    """Find plotly.js without importing plotly, whose modules would weigh on the daemon."""
+    spec = find_spec("plotly")
+    if spec is None or spec.origin is None:
+        raise UserError("The board needs plotly. Install it with `pip install plotly`.")
+    return Path(spec.origin).with_name("package_data") / "plotly.min.js"

@@ -1,0 +1,160 @@
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support.wall import NOON, script_data, words
+
+from flavorwatch.ledger.records import LimitsRecord, MaintenanceRecord, RunStatus, SampleRecord
+from flavorwatch.release.outcomes import ControlLimit, ControlPoint, Release, Result
+from flavorwatch.scoring.prediction import Driver, Prediction, PredictionStatus
+from flavorwatch.web.addresses import Page, safe_name
+from flavorwatch.web.attention import MOST_LISTED
+from flavorwatch.web.rendering import digits_of, number, percent
+
+REFUSED = {"status": RunStatus.REFUSED, "reason": "the file is cut off", "dated": False}
+
+
+def test_an_empty_ledger_has_a_board(wall):
+    assert "No runs yet" in wall.says()
+
+
+def test_the_day_is_the_labs_and_gives_way_to_the_latest(wall):
+    wall.reopen("Asia/Tokyo")
+    wall.sample("evening", at=datetime(2027, 2, 28, 14, 59))
+    wall.sample("night", at=datetime(2027, 2, 28, 15))
+    assert "00:00 night" in wall.says()
+    assert "evening" not in wall.says()
+    assert "23:59 evening" in wall.says("day", "2027-02-28")
+    assert 'id="not-today" class="warn" hidden' in wall.index.read_text()
+    wall.now += timedelta(days=2)
+    assert "Monday 1 March 2027" in wall.says()
+    assert 'id="today" hidden' in wall.index.read_text()
+
+
+@pytest.mark.parametrize("year", [1, 2099, 9999])
+def test_a_run_with_a_wild_date_does_not_take_over_the_board(wall, year):
+    wall.reopen("America/Lima")
+    wall.sample("sound", at=NOON)
+    run_id, _ = wall.sample("wild", at=datetime(year, 1, 1))
+    assert "07:00 sound" in wall.says()
+    assert "wild" in wall.says("run", run_id)
+
+
+def test_a_hold_stays_and_a_refusal_goes_after_a_week(wall):
+    wall.sample("L-1", Release.HELD, NOON - timedelta(days=30), reason="QC 7 failed.")
+    wall.put(wall.run("broken", source=REFUSED))
+    assert "Refused files broken.mzML the file is cut off" in wall.says()
+    wall.now += timedelta(days=8)
+    assert "0 Refused files" in wall.says()
+    assert "On hold L-1 QC 7 failed." in wall.says()
+
+
+def test_a_refusal_that_is_withdrawn_leaves_the_board(wall):
+    run_id, run = wall.run("broken", source=REFUSED)
+    wall.put((run_id, run))
+    assert "1 Refused files" in wall.says()
+    wall.put((run_id, replace(run, source=replace(run.source, status=RunStatus.SUPERSEDED))))
+    assert "broken" not in wall.says()
+    assert "Superseded" in wall.says("run", run_id)
+
+
+def test_many_holds_are_counted_and_do_not_hide_a_refusal(wall):
+    held = [(f"L-{n}", SampleRecord(Release.HELD, reason=f"QC {n}.")) for n in range(50)]
+    wall.put(*held, wall.run("broken", source=REFUSED))
+    attention = wall.says().split("Attention")[1]
+    assert attention.count("On hold L-") == MOST_LISTED
+    assert attention.split("Refused files")[0].count("On hold") == 2
+    assert "the newest of 50" in attention
+
+
+def test_a_run_that_another_replaced_does_not_borrow_its_release(wall):
+    first, _ = wall.sample("A", Release.HELD)
+    wall.board.update()
+    second, _ = wall.sample("A")
+    assert "Not used" in wall.says("run", first)
+    assert "Released" not in wall.says("run", first)
+    assert "Released" in wall.says("run", second)
+
+
+def test_a_run_shows_its_predictions_and_calls_a_simulated_model_so(wall):
+    answer = Prediction("m", "0123ab", "liking", PredictionStatus.OK, True)
+    predictions = (
+        replace(answer, value=5.5, lower=4.5, upper=6.5, drivers=(Driver("nerol", -0.25),)),
+        replace(answer, label="ripe", probability=0.6, plausible_labels=("green", "ripe")),
+        replace(answer, status=PredictionStatus.WITHHELD, reason="Outside its domain."),
+    )
+    run_id, _ = wall.sample("A", run={"predictions": predictions})
+    page = wall.says("run", run_id)
+    for expected in "5.50 90% prediction interval: 4.50 to 6.50", "nerol -0.25", "set: green, ripe":
+        assert expected in page
+    assert "Withheld Outside its domain." in page
+    assert "simulated model liking 5.50 ± 1.0 liking green or ripe" in wall.says()
+    assert wall.page("run", run_id).stat().st_size < 10_000
+
+
+@pytest.mark.parametrize("kept", [None, 0, 20, 500])
+def test_a_run_whose_trace_was_lost_still_has_its_page(wall, kept):
+    run_id, _ = wall.sample("A")
+    trace = wall.layout.trace(run_id)
+    if kept is None:
+        trace.unlink()
+    else:
+        trace.write_bytes(trace.read_bytes()[:kept])
+    assert "chromatogram is missing" in wall.says("run", run_id)
+
+
+def test_charts_keep_methods_apart_and_put_a_broken_rule_first(wall):
+    start = NOON - timedelta(days=5)
+    for day in range(3):
+        wall.qc(ControlPoint("shift", 9.0), at=start + timedelta(day), method="other")
+        point = ControlPoint("shift", day, 0, 0.5, "1-3s" if day == 2 else None)
+        wall.qc(point, at=start + timedelta(day, hours=-1))
+    wall.put(
+        ("trim", MaintenanceRecord(start + timedelta(1.5), "column trimmed")),
+        ("limits", LimitsRecord("other", start, NOON, (ControlLimit("shift", 9, 0.25, 20),))),
+    )
+    wall.board.update()
+    broken, other = script_data(wall.index)["charts"]
+    assert (broken["title"], other["title"]) == ("shift, citrus", "shift, other")
+    assert [(p["value"], p["rule"]) for p in broken["points"]] == [
+        (0, None),
+        (1, None),
+        (2, "1-3s"),
+    ]
+    assert [(e["before"], e["work"]) for e in broken["events"]] == [(2, "column trimmed")]
+    assert (broken["next"], other["next"]) == ({}, {"mean": 9, "sd": 0.25})
+
+
+def test_a_simulated_lab_from_its_files_to_its_certificates(lab):
+    lab.calibrate()
+    lab.qc("opening")
+    lab.inject("lot-1")
+    lab.run("board")
+    certificate = lab.ledger / "board" / Page.SAMPLE.address("lot-1")
+    assert "Provisional (simulated)" in words(certificate)
+    lab.qc("closing", holds=25)
+    lab.run("board")
+    assert "On hold (simulated) Not cleared to ship QC closing" in words(certificate)
+    lab.run("amend", "lot-1", "--sample-id", "lot-2", "--reason", "The vial was mislabelled.")
+    lab.run("board")
+    assert "Withdrawn" in words(certificate)
+    assert "ug/mL" not in words(certificate)
+    assert lab.run("ledger", "verify").exit_code == 0
+
+
+@given(st.text())
+def test_any_id_has_a_short_plain_file_name_of_its_own(sample_id):
+    name = safe_name(sample_id)
+    assert len(name) < 60
+    assert set(name) <= set("abcdefghijklmnopqrstuvwxyz0123456789-")
+    assert len({safe_name(sample_id + end) for end in ("", "a", "A", "/")}) == 4
+
+
+def test_numbers_keep_their_meaning():
+    shown = [number(value) for value in (None, 0.0, 0.012345, 9999.7, 1234.4, -2.5e-7)]
+    assert shown == ["", "0", "0.01235", "10\u202f000", "1234", "-2.500e-07"]
+    assert (percent(0.9999), percent(0.6)) == ("over 99%", "60%")
+    narrow = Result("m", "density", 1, False, value=0.84521, lower=0.84501, upper=0.84541)
+    assert number(narrow.lower, digits_of(narrow)) == "0.845010"
