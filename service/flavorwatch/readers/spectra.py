@@ -104,12 +104,17 @@ def _with_rising_times(scans: Scans) -> Scans:
     tied = np.diff(scans.times_s) == 0
     if not tied.any():
         return scans
-    totals = np.bincount(scan_of_each_point(scans), scans.counts, scans.times_s.size)
-    copies = np.concatenate(([False], tied & (np.diff(totals) == 0)))
-    scans = take(scans, ~copies)
+    # Weighted by mass, because in a long run some neighbours have one total by chance.
+    weighted = scans.counts * np.sqrt(scans.mz + 1)
+    totals = np.bincount(scan_of_each_point(scans), weighted, scans.times_s.size)
+    scans = take(scans, np.concatenate(([True], ~tied | (np.diff(totals) != 0))))
     times_s, firsts = np.unique(scans.times_s, return_index=True)
-    spanned = np.arange(firsts[-1] + 1)
-    return replace(take(scans, spanned), times_s=np.interp(spanned, firsts, times_s))
+    if times_s.size == 1:
+        return take(scans, firsts)
+    # The scans that share the last time go on at the usual pace.
+    beyond = np.maximum(np.arange(scans.times_s.size) - firsts[-1], 0)
+    spread_s = np.interp(np.arange(beyond.size), firsts, times_s)
+    return replace(scans, times_s=spread_s + beyond * np.ptp(times_s) / firsts[-1])
 
 
 def _with_rising_mz(scans: Scans) -> Scans:

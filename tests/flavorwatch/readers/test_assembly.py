@@ -27,7 +27,12 @@ def test_the_order_of_scans_does_not_matter(order, run, assert_same):
 
 def test_rounded_times_are_spread_out(run):
     rounded = replace(run.scans, times_s=np.floor(run.scans.times_s))
-    assert repair(rounded).scans.times_s.tolist() == run.scans.times_s[:-3].tolist()
+    assert repair(rounded).scans.times_s.tolist() == run.scans.times_s.tolist()
+
+
+def test_scans_with_one_time_and_one_total_need_not_be_copies():
+    scans = join([sim_group([1], 71), sim_group([1], 93), sim_group([1], 93), sim_group([2], 71)])
+    assert repair(scans).scans.mz.tolist() == [71, 93, 71]
 
 
 def test_time_zero_is_a_time_only_at_the_start(run, assert_same):
