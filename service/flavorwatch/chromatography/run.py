@@ -40,6 +40,16 @@ class SelectedIon:
 
 
 @dataclass(frozen=True)
+class ScanSegment:
+    """A stretch of full scans over one mass range, from its first scan's time to its last's."""
+
+    start_s: float
+    end_s: float
+    low_mz: float
+    high_mz: float
+
+
+@dataclass(frozen=True)
 class Run:
     """One injection.
 
@@ -47,6 +57,8 @@ class Run:
     no others, in which case `scan_range_mz` is None. `selected_ions` holds all the SIM data.
     `acquired_at` is naive if the file names no zone. `damaged_s` has the times of scans that
     were dropped because their values were not numbers. `simulated` runs came from no instrument.
+    `scan_segments` is empty unless the file says that the mass range changed during the run.
+    Then `scan_range_mz` spans them all.
     """
 
     scans: Scans
@@ -57,3 +69,4 @@ class Run:
     instrument: str | None = None
     damaged_s: tuple[float, ...] = ()
     simulated: bool = False
+    scan_segments: tuple[ScanSegment, ...] = ()
