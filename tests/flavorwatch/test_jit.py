@@ -38,3 +38,16 @@ def test_runs_with_no_folder_to_write_to(monkeypatch):
 
     monkeypatch.setattr(numba.core.caching._CacheLocator, "ensure_cache_path", read_only)
     assert kernel(double)(2) == 4
+
+
+def test_runs_when_the_disk_is_full(tmp_path, monkeypatch):
+    attempts = []
+
+    def full(_, path):
+        attempts.append(path)
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(numba.core.caching.IndexDataCacheFile, "_open_for_write", full)
+    assert kernel(double)(2) == 4
+    assert attempts
