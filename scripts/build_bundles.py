@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 from jinja2 import StrictUndefined, Template
 
-from flavorlab.dataset import load_datasets
-from flavorlab.estimators.blend.regressor import Blend
-from flavorlab.training.predictor import Trained, train_predictor
+from flavorlab.data.dataset import load_datasets
+from flavorlab.estimators.blend.regressor import DefaultRegressor
+from flavorlab.training.predictor import TrainedModel, train_predictor
 from flavorlab.training.writing import write_bundle
 from flavorlab.validation.crossvalidation import cross_validate
 from flavorlab.validation.folds import Folds
@@ -63,12 +63,12 @@ class Form:
     """A predictor, which was calibrated on grouped folds, and how it did on random ones."""
 
     name: str
-    trained: Trained
+    trained: TrainedModel
     random_r: float
     random_coverage: float
 
 
-class Shipped(Blend):
+class Shipped(DefaultRegressor):
     """The default, never told the groups, so that random and grouped folds measure one model."""
 
     def fit(self, X, y):

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from timing import DATA, command_cost, print_table
 
-from flavorlab.networks.simulation import simulate_cross
+from flavorlab.analyses.network.simulation import simulate_cross
 from flavorwatch.tables.writing import write_csv
 
 USUAL_ROWS, TRAITS = 200, 60

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from timing import DATA, median_seconds, print_table
 
-from flavorlab.dataset import load_datasets
+from flavorlab.data.dataset import load_datasets
+from flavorlab.data.table import table_set
 from flavorlab.estimators.registry import find_entry
 from flavorlab.training.predictor import finish_predictor
-from flavorlab.training.table import table_study
 from flavorlab.training.writing import write_bundle
 from flavorlab.validation.crossvalidation import cross_validate
 from flavorlab.validation.fitting import fit_model
@@ -21,10 +21,10 @@ OTHERS = ["panel", "sweetness", "sour", "umami", "intensity"]
 
 
 def compare(name, dataset, folder):
-    estimator = find_entry(name, dataset.task).build(dataset.inputs, 0)
+    estimator = find_entry(name, dataset.task).build(0)
     held = cross_validate(estimator, dataset.rows, dataset.target, None, Folds(2))
     fitted = fit_model(estimator, dataset.rows, dataset.target)
-    inputs = table_study([dataset], None, "ng/g/h", (), None).inputs
+    inputs = table_set([dataset], None, "ng/g/h", (), None).inputs
     trained = finish_predictor(dataset, inputs, fitted, name, [held], tolerant=False)
     bundle = write_bundle(folder, [trained], Provenance(source=dataset.source))
     compounds = (

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from timing import DATA, median_seconds, print_table
 
-from flavorlab.networks.stars import stars_graph
+from flavorlab.analyses.network.stars import stars_graph
 from flavorwatch.tables.reading import read_table
 
 HUGE = """

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 from flavor_accuracy import ABBREVIATIONS as PAPER_MODELS
 
-from flavorlab.dataset import load_datasets, read_inputs
+from flavorlab.analyses.trials import Trial, run_trials
+from flavorlab.data.dataset import load_datasets, read_inputs
 from flavorlab.estimators.blend.process import fit_process
-from flavorlab.estimators.blend.regressor import Blend
+from flavorlab.estimators.blend.regressor import DefaultRegressor
 from flavorlab.estimators.entry import Task
 from flavorlab.estimators.registry import find_entry
-from flavorlab.insight.trials import Trial, run_trials
 from flavorlab.validation.conformal import coverage
 from flavorlab.validation.crossvalidation import cross_validate
 from flavorlab.validation.folds import Folds
@@ -42,7 +42,9 @@ def undistilled_r(held, rows):
 
 
 def flavor_scores(dataset, repeat):
-    held = cross_validate(Blend(repeat), dataset.rows, dataset.target, None, Folds(10, repeat))
+    held = cross_validate(
+        DefaultRegressor(repeat), dataset.rows, dataset.target, None, Folds(10, repeat)
+    )
     covered = coverage(held.truth, held.predicted, held.folds)
     scores = held.metrics()["r"], undistilled_r(held, dataset.rows), covered
     print(dataset.target_name, repeat, *scores, file=sys.stderr)
@@ -101,9 +103,8 @@ def against_the_paper_models(tables):
     """Print `default` beside the model that turned out best on each table, and on all of them."""
     names, labels, scores = ["default", *PAPER_MODELS], [], []
     for label, rows, target, folds in tables:
-        inputs = [f"input {index}" for index in range(rows.shape[1])]
         entries = [find_entry(name, Task.REGRESSION) for name in names]
-        outcomes = run_trials([Trial(e, inputs, rows, target, None, folds, 0) for e in entries])
+        outcomes = run_trials([Trial(e, rows, target, None, folds, 0) for e in entries])
         scores.append([o.held_out.metrics()["r"] if o.held_out else 0.0 for o in outcomes])
         labels.append(label)
         print(label, *np.round(scores[-1], 3), file=sys.stderr)

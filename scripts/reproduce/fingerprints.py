@@ -10,9 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
+from flavorlab.analyses.class_data import load_classes
+from flavorlab.data.source import Source
 from flavorlab.estimators.entry import Task
 from flavorlab.estimators.registry import find_entry
-from flavorlab.insight.sample_sources import Columns, load_source
 from flavorlab.validation.crossvalidation import cross_validate
 from flavorlab.validation.folds import Folds
 from flavorlab.validation.significance import shuffled_labels
@@ -61,7 +62,7 @@ def repeated(name, samples, *, shuffled=False):
     for seed in range(REPEATS):
         rng = np.random.default_rng(seed)
         labels = shuffled_labels(samples.labels, None, rng) if shuffled else samples.labels
-        model = find_entry(name, Task.CLASSIFICATION).build([], seed)
+        model = find_entry(name, Task.CLASSIFICATION).build(seed)
         held_out = cross_validate(model, samples.rows, labels, None, Folds(4, seed))
         accuracies.append(held_out.metrics()["accuracy"])
         confidences.append(held_out.predicted.max(axis=1).mean())
@@ -80,7 +81,7 @@ def main(out):
     command = ["flavorlab", "fingerprint", table, "--target", "day", "--out", out, *options]
     subprocess.run(command, check=True)
     print_table(["Figure", "Published", "Here"], published_figures(out))
-    samples = load_source(table, None, Columns("day"), None).spanning(*SPAN).samples.normalised()
+    samples = load_classes(Source(table), "day").spanning(*SPAN).samples.normalised()
     rows = [repeated(name, samples) for name in ("default", "svm", "pls-da", "pc-lda")]
     rows.append(repeated("default", samples, shuffled=True))
     print_table([f"Model, {REPEATS} x 4 folds", "Accuracy", "Range", "Mean probability"], rows)

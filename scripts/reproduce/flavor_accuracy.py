@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from flavorlab.analyses.trials import Trial, run_trials
 from flavorlab.estimators.entry import Task
 from flavorlab.estimators.registry import find_entry
-from flavorlab.insight.trials import Trial, run_trials
 from flavorlab.validation.folds import Folds
 from flavorwatch.parallel import workers
 from flavorwatch.tables.reading import read_table
@@ -47,7 +47,7 @@ def accuracies(fruit, traits, repeat, saved):
     rows = np.column_stack([table.numbers(name) for name in inputs])
     folds = Folds(10, repeat).assign(table.numbers(traits[0]))
     trials = [
-        Trial(find_entry(name, Task.REGRESSION), inputs, rows, target, None, folds, repeat)
+        Trial(find_entry(name, Task.REGRESSION), rows, target, None, folds, repeat)
         for name in ABBREVIATIONS
         for target in map(table.numbers, traits)
     ]

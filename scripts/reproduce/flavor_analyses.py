@@ -6,18 +6,18 @@ from pathlib import Path
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
-from flavorlab.dataset import load_datasets
+from flavorlab.analyses.compare.study import ValidationPlan
+from flavorlab.analyses.compound_classes import read_classes
+from flavorlab.analyses.genomic.study import GENOMIC, METABOLOMIC, compare_genomic, read_markers
+from flavorlab.analyses.importance.study import compound_importance
+from flavorlab.analyses.modules.study import correlation_network
+from flavorlab.analyses.variance.study import RESIDUAL, variance_shares
+from flavorlab.data.dataset import load_datasets
 from flavorlab.estimators.entry import Task
 from flavorlab.estimators.metabolomic.bayesian import BayesianRegression
 from flavorlab.estimators.metabolomic.gibbs import Prior
 from flavorlab.estimators.metabolomic.standardised import Standardised
 from flavorlab.estimators.registry import find_entry
-from flavorlab.insight.comparison import Protocol
-from flavorlab.insight.compound_classes import read_classes
-from flavorlab.insight.correlation_network import correlation_network
-from flavorlab.insight.genomic import GENOMIC, METABOLOMIC, compare_genomic, read_markers
-from flavorlab.insight.importance import compound_importance
-from flavorlab.insight.variance import RESIDUAL, variance_shares
 from flavorlab.validation.folds import Folds
 from flavorwatch.tables.reading import read_table
 
@@ -96,7 +96,7 @@ def genomic():
     markers, scores = read_markers(folder / "genotypes.csv", "individual"), []
     for trait in read_table(folder / "phenotypes.csv").columns[1:]:
         datasets = load_datasets(folder / "phenotypes.csv", [trait], group="individual")
-        (comparison,) = compare_genomic(datasets, markers, RKHS, Protocol())
+        (comparison,) = compare_genomic(datasets, markers, RKHS, ValidationPlan())
         scores.append([comparison.results[source].mean("r") for source in (GENOMIC, METABOLOMIC)])
     means = [f"{mean:.2f}" for mean in np.mean(scores, axis=0)]
     print_table(["Arabidopsis traits", "GBLUP r", "Metabolomic r"], [[len(scores), *means]])

@@ -8,15 +8,14 @@ Each table is split into folds. A whole bundle is trained without a fold, and th
 import sys
 import tempfile
 from collections import defaultdict
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from flavorlab.dataset import Dataset, load_datasets, read_inputs, read_target
+from flavorlab.data.dataset import Dataset, load_datasets, read_inputs, read_target
+from flavorlab.data.table import table_set
 from flavorlab.estimators.entry import Task
-from flavorlab.training.study import train_study
-from flavorlab.training.table import table_study
+from flavorlab.training.models import train_models
 from flavorlab.training.writing import write_bundle
 from flavorlab.validation.folds import Folds
 from flavorwatch.scoring.manifest import Provenance
@@ -35,13 +34,7 @@ def joined(values, answers, key, target, *, classify=False):
     known = dict(zip(other.texts(key), read_target(other, target, classify=classify), strict=True))
     truth = np.array([known.get(name, np.nan) for name in table.texts(key)])
     whole = Dataset(values, inputs, rows, target, truth, None, np.array(table.lines))
-    return whole if classify else subset(whole, ~np.isnan(truth))
-
-
-def subset(dataset, kept):
-    groups = None if dataset.groups is None else dataset.groups[kept]
-    rows, target, lines = dataset.rows[kept], dataset.target[kept], dataset.lines[kept]
-    return replace(dataset, rows=rows, target=target, groups=groups, lines=lines)
+    return whole if classify else whole.where(~np.isnan(truth))
 
 
 def cases():
@@ -80,8 +73,8 @@ def outcomes(dataset, size, model, folder):
     if model == "ridge" and dataset.task is Task.CLASSIFICATION:
         model = "pc-lda"
     for kept, out in Folds(6, seed=1).split(dataset.rows, dataset.target, dataset.groups):
-        part = subset(dataset, random.permutation(kept)[:size])
-        trained = list(train_study(table_study([part], None, None, (), None), model, Folds(10)))
+        part = dataset.where(random.permutation(kept)[:size])
+        trained = list(train_models(table_set([part], None, None, (), None), model, Folds(10)))
         bundle = write_bundle(folder, trained, Provenance(source=dataset.source))
         most = trained[0].predictor.tolerances[-1].unmeasured
         for row, truth in zip(dataset.rows[out], dataset.target[out], strict=True):

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from flavorlab.networks.loading import load_study
-from flavorlab.networks.network import Settings, learn_network
-from flavorlab.networks.roles import Columns
-from flavorlab.networks.simulation import simulate_cross
+from flavorlab.analyses.network.loading import load_study
+from flavorlab.analyses.network.roles import Columns
+from flavorlab.analyses.network.simulation import simulate_cross
+from flavorlab.analyses.network.study import Settings, learn_network
 from flavorwatch.tables.reading import read_table
 
 sys.path.append(str(Path(__file__).parents[1] / "benchmarks"))

@@ -14,10 +14,10 @@ from pathlib import Path
 import duckdb
 import numpy as np
 
+from flavorlab.data.runs import load_runs
 from flavorlab.estimators.entry import Task
 from flavorlab.estimators.registry import find_entry
-from flavorlab.training.ledger import ledger_study
-from flavorlab.training.study import build_estimator
+from flavorlab.training.models import build_estimator
 from flavorlab.validation.crossvalidation import cross_validate
 from flavorlab.validation.fitting import fit_model
 from flavorlab.validation.folds import Folds
@@ -139,7 +139,7 @@ def main(work):
     method = ("--method", work / "piper.toml")
     run("flavorwatch", "process", RUNS, *method, "--ledger", work / "training")
     train(work, "whole")
-    study, _ = ledger_study(work / "training", ["tree"])
+    study = load_runs(work / "training", ["tree"])
     folds = dict(zip(TREES, Folds(FOLDS).assign(np.array(list(TREES.values()))), strict=True))
     for fold in range(FOLDS):
         import_labels(work, {file for file in folds if folds[file] == fold})

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from flavorlab.dataset import Dataset
-from flavorlab.training.study import Study, train_study
+from flavorlab.data.dataset import Dataset
+from flavorlab.data.training_set import TrainingSet
+from flavorlab.training.models import train_models
 from flavorlab.training.writing import write_bundle
 from flavorlab.validation.folds import Folds
 from flavorwatch.method.results import CompoundResult, CompoundStatus
@@ -41,12 +42,12 @@ def study(inputs=AMOUNTS, *, count=120, classes=False, **fields):
     name, target = ("stage", stages(liking)) if classes else ("liking", liking)
     names = tuple(each.name for each in inputs)
     dataset = Dataset("orchard", names, rows[:, : len(names)], name, target, None, np.arange(count))
-    return Study("orchard", [dataset], tuple(inputs), **fields)
+    return TrainingSet("orchard", [dataset], tuple(inputs), **fields)
 
 
 def bundle(folder, inputs=AMOUNTS, *, classes=False, **options):
     model = "shrinkage-lda" if classes else "ridge"
-    trained = list(train_study(study(inputs, classes=classes), model, Folds(5)))
+    trained = list(train_models(study(inputs, classes=classes), model, Folds(5)))
     return write_bundle(folder, trained, Provenance(source="orchard"), **options)
 
 

@@ -1,5 +1,6 @@
 """The `flavorlab` command. Heavy imports stay inside the commands, so that it starts fast."""
 
+import logging
 from importlib.util import find_spec
 
 import typer
@@ -16,24 +17,23 @@ from flavorwatch.cli.running import new_app, run_app
 from flavorwatch.errors import UserError
 
 app = new_app("Build, compare and explain the models that flavorwatch scores.")
-app.command()(train)
-app.command()(wrap)
-app.command()(compare)
-app.command()(learning_curve)
-app.command()(variance)
-app.command()(importance)
-app.command()(modules)
-app.command()(genomic)
-app.command()(rank)
-app.command()(perceptron)
-app.command()(fingerprint)
-app.command()(sparse)
-app.command()(panel)
-app.command()(network)
+_BUILDING = train, wrap, compare, learning_curve, panel
+_STUDYING = variance, importance, modules, genomic, rank, perceptron, fingerprint, sparse, network
+for command in (*_BUILDING, *_STUDYING):
+    app.command()(command)
+
+
+class _Terminal(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        warns = record.levelno >= logging.WARNING
+        typer.echo("Warning: " * warns + record.getMessage(), err=warns)
 
 
 @app.callback()
-def _require_extra(context: typer.Context) -> None:
+def _prepare(context: typer.Context) -> None:
+    log = logging.getLogger("flavorlab")
+    log.handlers = [_Terminal()]
+    log.setLevel(logging.INFO)
     if not all(find_spec(library) for library in ("sklearn", "onnx", "xgboost")):
         raise UserError("flavorlab needs its libraries. In the checkout: pip install '.[train]'")
 

@@ -28,23 +28,20 @@ def variance(
     ignore: options.Ignore = None,
 ) -> None:
     """Split each rating's variance among classes of compounds, by REML."""
-    from flavorlab.cli.console import deliver, warn
-    from flavorlab.dataset import data_notes
-    from flavorlab.insight.compound_classes import read_classes
-    from flavorlab.insight.ratings import load_ratings
-    from flavorlab.insight.variance import variance_shares
-    from flavorlab.report.folder import claim_folder
-    from flavorlab.report.variance import FILE, variance_report
+    from flavorlab.analyses.compound_classes import read_classes
+    from flavorlab.analyses.variance.report import FILE, variance_report
+    from flavorlab.analyses.variance.study import variance_shares
+    from flavorlab.cli.console import begin_report, show_report
+    from flavorlab.data.dataset import data_notes, load_datasets
 
-    datasets = load_ratings(table, target, ignore=ignore, group=group)
+    datasets = load_datasets(table, target, ignore=ignore, group=group, numeric=True)
     inputs, notes = datasets[0].inputs, data_notes(datasets)
     labels = read_classes(classes, class_column, inputs)
     if unclassed := [name for name, label in zip(inputs, labels, strict=True) if not label]:
         notes.append(f"Left out, for want of a class: {'; '.join(unclassed)}.")
-    claim_folder(out, "variance", [FILE])
-    warn(notes)
+    begin_report(out, "variance", [FILE], notes)
     shares = {data.target_name: variance_shares(data, labels) for data in datasets}
-    deliver(variance_report(datasets[0].source, shares, notes), out)
+    show_report(variance_report(datasets[0].source, shares, notes), out)
 
 
 def importance(
@@ -61,22 +58,19 @@ def importance(
     cluster: Cluster = None,
 ) -> None:
     """Set each compound's importance in gradient boosting against its effect in BayesA."""
-    from flavorlab.cli.console import deliver, warn
-    from flavorlab.dataset import data_notes
-    from flavorlab.insight.compound_classes import read_classes
-    from flavorlab.insight.importance import compound_importance
-    from flavorlab.insight.ratings import load_ratings
-    from flavorlab.report.folder import claim_folder
-    from flavorlab.report.importance import FILE, importance_report
+    from flavorlab.analyses.compound_classes import read_classes
+    from flavorlab.analyses.importance.report import FILE, importance_report
+    from flavorlab.analyses.importance.study import compound_importance
+    from flavorlab.cli.console import begin_report, show_report
+    from flavorlab.data.dataset import data_notes, load_datasets
     from flavorlab.validation.folds import Folds
 
-    datasets = load_ratings(table, target, ignore=ignore, group=group)
+    datasets = load_datasets(table, target, ignore=ignore, group=group, numeric=True)
     labels = read_classes(classes, class_column, datasets[0].inputs)
-    claim_folder(out, "importance", [FILE])
-    warn(data_notes(datasets))
+    begin_report(out, "importance", [FILE], data_notes(datasets))
     with workers(jobs, cluster):
         results = [compound_importance(data, Folds(folds, seed)) for data in datasets]
-    deliver(importance_report(results, labels), out)
+    show_report(importance_report(results, labels), out)
 
 
 def modules(
@@ -93,17 +87,15 @@ def modules(
     ] = None,
 ) -> None:
     """Find modules of compounds that vary together, and the compounds that link them."""
-    from flavorlab.cli.console import deliver, warn
-    from flavorlab.insight.compound_classes import read_classes
-    from flavorlab.insight.correlation_network import correlation_network, network_inputs
-    from flavorlab.report.correlation_network import FILES, modules_report
-    from flavorlab.report.folder import claim_folder
+    from flavorlab.analyses.compound_classes import read_classes
+    from flavorlab.analyses.modules.report import FILES, modules_report
+    from flavorlab.analyses.modules.study import correlation_network, network_inputs
+    from flavorlab.cli.console import begin_report, show_report
     from flavorwatch.tables.reading import read_table
 
     samples = read_table(table)
     inputs, rows, notes = network_inputs(samples, ignore or ())
     labels = read_classes(classes, class_column, inputs)
-    claim_folder(out, "modules", FILES)
-    warn(notes)
+    begin_report(out, "modules", FILES, notes)
     network = correlation_network(rows, min_r, power)
-    deliver(modules_report(samples.source, network, inputs, labels), out)
+    show_report(modules_report(samples.source, network, inputs, labels), out)

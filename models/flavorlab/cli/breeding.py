@@ -35,25 +35,24 @@ def genomic(
     cluster: Cluster = None,
 ) -> None:
     """Compare GBLUP from markers with prediction from chemistry, on the same folds."""
-    from flavorlab.cli.console import deliver, fit_progress, warn
-    from flavorlab.dataset import data_notes
+    from flavorlab.analyses.compare.study import ValidationPlan
+    from flavorlab.analyses.genomic.report import FILE, genomic_report
+    from flavorlab.analyses.genomic.study import compare_genomic, read_markers, untyped_notes
+    from flavorlab.cli.console import begin_report, fit_progress, show_report
+    from flavorlab.data.dataset import data_notes, load_datasets
     from flavorlab.estimators.entry import Task
     from flavorlab.estimators.registry import find_entry
-    from flavorlab.insight.comparison import Protocol
-    from flavorlab.insight.genomic import compare_genomic, read_markers, untyped_notes
-    from flavorlab.insight.ratings import load_ratings
-    from flavorlab.report.folder import claim_folder
-    from flavorlab.report.genomic import FILE, genomic_report
 
     entry = find_entry(model, Task.REGRESSION)
-    datasets = load_ratings(table, target, ignore=ignore, group=individual)
+    datasets = load_datasets(table, target, ignore=ignore, group=individual, numeric=True)
     markers = read_markers(genotypes, individual)
-    saved = claim_folder(out, "genomic", [FILE])
-    warn([*data_notes(datasets), *untyped_notes(datasets, markers)])
+    saved = begin_report(
+        out, "genomic", [FILE], [*data_notes(datasets), *untyped_notes(datasets, markers)]
+    )
     with workers(jobs, cluster), fit_progress() as progress:
-        protocol = Protocol(folds, repeats, seed, saved, progress)
+        protocol = ValidationPlan(folds, repeats, seed, saved, progress)
         comparisons = compare_genomic(datasets, markers, entry, protocol)
-    deliver(genomic_report(comparisons, entry.name, len(markers.markers)), out)
+    show_report(genomic_report(comparisons, entry.name, len(markers.markers)), out)
 
 
 def rank(
@@ -75,13 +74,12 @@ def rank(
     cluster: Cluster = None,
 ) -> None:
     """Rank genotypes by an index of predicted ratings. Rows without ratings are candidates."""
-    from flavorlab.cli.console import deliver, warn
-    from flavorlab.dataset import data_notes
+    from flavorlab.analyses.rank.report import FILE, selection_report
+    from flavorlab.analyses.rank.study import load_population, rank_genotypes
+    from flavorlab.cli.console import begin_report, show_report
+    from flavorlab.data.dataset import data_notes
     from flavorlab.estimators.entry import Task
     from flavorlab.estimators.registry import find_entry
-    from flavorlab.insight.selection import load_population, rank_genotypes
-    from flavorlab.report.folder import claim_folder
-    from flavorlab.report.selection import FILE, selection_report
     from flavorlab.validation.folds import Folds
 
     weights = dict.fromkeys(target or (), 1.0) | dict(map(_weight, weight or ()))
@@ -89,11 +87,10 @@ def rank(
         raise UserError("The index needs a rating. Add --target COL, or --weight COL=W.")
     entry = find_entry(model, Task.REGRESSION)
     population = load_population(table, individual, weights, ignore or ())
-    claim_folder(out, "rank", [FILE])
-    warn(data_notes(population.datasets))
+    begin_report(out, "rank", [FILE], data_notes(population.datasets))
     with workers(jobs, cluster):
         ranking = rank_genotypes(population, entry, Folds(folds, seed))
-    deliver(selection_report(ranking, entry.name), out)
+    show_report(selection_report(ranking, entry.name), out)
 
 
 def _weight(text: str) -> tuple[str, float]:

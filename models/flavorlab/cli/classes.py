@@ -6,21 +6,18 @@ from typing import Annotated
 import typer
 
 from flavorlab.cli import options
-from flavorlab.cli.source import Ledger, TableFile
-from flavorlab.training.choices import FeatureSet
+from flavorlab.data.choices import FeatureSet
 from flavorwatch.cli.options import Cluster
 from flavorwatch.errors import UserError
 from flavorwatch.parallel import workers
-
-FEATURES_HELP = "What to take from a ledger's runs."
 
 
 def perceptron(
     target: options.Target,
     out: options.OutFolder,
-    table: TableFile = None,
-    ledger: Ledger = None,
-    features: Annotated[FeatureSet | None, typer.Option(help=FEATURES_HELP)] = None,
+    table: options.OptionalTable = None,
+    ledger: options.Ledger = None,
+    features: options.Features = None,
     group: options.Group = None,
     ignore: options.Ignore = None,
     hidden: Annotated[
@@ -40,29 +37,28 @@ def perceptron(
     cluster: Cluster = None,
 ) -> None:
     """Class samples by a perceptron, with its design and inputs chosen in double validation."""
-    from flavorlab.cli.console import deliver, fit_progress, warn
-    from flavorlab.insight.perceptron_study import ARCHITECTURES, study_perceptrons
-    from flavorlab.insight.sample_sources import Columns, load_source
-    from flavorlab.report.folder import claim_folder
-    from flavorlab.report.perceptron import FILES, perceptron_report
+    from flavorlab.analyses.class_data import load_classes
+    from flavorlab.analyses.perceptron.report import FILES, perceptron_report
+    from flavorlab.analyses.perceptron.study import ARCHITECTURES, study_perceptrons
+    from flavorlab.cli.console import begin_report, fit_progress, show_report
+    from flavorlab.data.source import Source
 
     layers = list(dict.fromkeys(map(_hidden_layers, hidden))) if hidden else ARCHITECTURES
-    source = load_source(table, ledger, Columns(target, group, ignore or ()), features)
-    claim_folder(out, "perceptron", FILES)
-    warn(source.notes)
+    source = load_classes(Source(table, ledger, group, ignore, features=features), target)
+    begin_report(out, "perceptron", FILES, source.notes)
     with workers(jobs, cluster), fit_progress() as progress:
         study = study_perceptrons(
             source.samples, layers, subsamplings, permutations, seed, progress
         )
-    deliver(perceptron_report(source, study), out)
+    show_report(perceptron_report(source, study), out)
 
 
 def fingerprint(
     target: options.Target,
     out: options.OutFolder,
-    table: TableFile = None,
-    ledger: Ledger = None,
-    features: Annotated[FeatureSet, typer.Option(help=FEATURES_HELP)] = FeatureSet.FINGERPRINT,
+    table: options.OptionalTable = None,
+    ledger: options.Ledger = None,
+    features: Annotated[FeatureSet, typer.Option(help="From a ledger.")] = FeatureSet.FINGERPRINT,
     reference: Annotated[
         str | None,
         typer.Option(metavar="CLASS", help="The control to compare with.  [default: the first]"),
@@ -91,25 +87,25 @@ def fingerprint(
     cluster: Cluster = None,
 ) -> None:
     """Find whether classes' fingerprints differ, how far, how consistently, and in what."""
-    from flavorlab.cli.console import deliver, fit_progress, warn
-    from flavorlab.insight.fingerprint_study import as_fingerprints, study_fingerprints
-    from flavorlab.insight.margins import Forests
-    from flavorlab.insight.sample_sources import Columns, load_source, position
-    from flavorlab.report.fingerprint import FILES, fingerprint_report
-    from flavorlab.report.folder import claim_folder
+    from flavorlab.analyses.class_data import load_classes, position
+    from flavorlab.analyses.fingerprint.margins import Forests
+    from flavorlab.analyses.fingerprint.report import FILES, fingerprint_report
+    from flavorlab.analyses.fingerprint.study import as_fingerprints, study_fingerprints
+    from flavorlab.cli.console import begin_report, fit_progress, show_report
+    from flavorlab.data.source import Source
     from flavorlab.validation.folds import Folds
 
-    source = load_source(table, ledger, Columns(target, group, ignore or (), experiment), features)
+    origin = Source(table, ledger, group, ignore, features=features if ledger else None)
+    source = load_classes(origin, target, experiment)
     source = as_fingerprints(source.spanning(*span) if span else source, normalise=normalise)
     classes = source.samples.classes
     control = classes[position(reference, classes, "a class") if reference else 0]
-    claim_folder(out, "fingerprint", FILES)
-    warn(source.notes)
+    begin_report(out, "fingerprint", FILES, source.notes)
     with workers(jobs, cluster), fit_progress() as progress:
         study = study_fingerprints(
             source.samples, control, Folds(folds, seed), Forests(trees, seed), progress
         )
-    deliver(fingerprint_report(source, study), out)
+    show_report(fingerprint_report(source, study), out)
 
 
 def _hidden_layers(text: str) -> tuple[int, ...]:

@@ -26,19 +26,17 @@ def compare(
     cluster: Cluster = None,
 ) -> None:
     """Compare models by repeated, nested cross-validation. Run it again to resume."""
-    from flavorlab.cli.console import deliver, fit_progress, warn
-    from flavorlab.dataset import data_notes, load_datasets
-    from flavorlab.insight.comparison import Protocol, compare_models
-    from flavorlab.report.comparison import FILES, comparison_report
-    from flavorlab.report.folder import claim_folder
+    from flavorlab.analyses.compare.report import FILES, comparison_report
+    from flavorlab.analyses.compare.study import ValidationPlan, compare_models
+    from flavorlab.cli.console import begin_report, fit_progress, show_report
+    from flavorlab.data.dataset import data_notes, load_datasets
 
     datasets = load_datasets(table, target, ignore=ignore, group=group, classify=classify)
-    saved = claim_folder(out, "compare", FILES)
-    warn(data_notes(datasets))
+    saved = begin_report(out, "compare", FILES, data_notes(datasets))
     with workers(jobs, cluster), fit_progress() as progress:
-        protocol = Protocol(folds, repeats, seed, saved, progress)
+        protocol = ValidationPlan(folds, repeats, seed, saved, progress)
         comparisons = compare_models(datasets, _names(models), protocol)
-    deliver(comparison_report(comparisons), out)
+    show_report(comparison_report(comparisons), out)
     if any(r.failure for c in comparisons for r in (*c.results.values(), *c.random.values())):
         raise typer.Exit(1)
 
@@ -60,20 +58,18 @@ def learning_curve(
     cluster: Cluster = None,
 ) -> None:
     """Show how accuracy grows with the number of samples trained on."""
-    from flavorlab.cli.console import deliver, fit_progress, warn
-    from flavorlab.dataset import data_notes, load_datasets
-    from flavorlab.insight.comparison import Protocol
-    from flavorlab.insight.learning_curve import learning_curves
-    from flavorlab.report.folder import claim_folder
-    from flavorlab.report.learning_curve import FILE, learning_curve_report
+    from flavorlab.analyses.compare.study import ValidationPlan
+    from flavorlab.analyses.learning_curve.report import FILE, learning_curve_report
+    from flavorlab.analyses.learning_curve.study import learning_curves
+    from flavorlab.cli.console import begin_report, fit_progress, show_report
+    from flavorlab.data.dataset import data_notes, load_datasets
 
     datasets = load_datasets(table, target, ignore=ignore, group=group, classify=classify)
-    saved = claim_folder(out, "learning-curve", [FILE])
-    warn(data_notes(datasets))
+    saved = begin_report(out, "learning-curve", [FILE], data_notes(datasets))
     with workers(jobs, cluster), fit_progress() as progress:
-        protocol = Protocol(folds, repeats, seed, saved, progress)
+        protocol = ValidationPlan(folds, repeats, seed, saved, progress)
         points = learning_curves(datasets, _names(models) or ["default"], protocol)
-    deliver(learning_curve_report(datasets, points), out)
+    show_report(learning_curve_report(datasets, points), out)
 
 
 def _names(lists: list[str] | None) -> list[str]:

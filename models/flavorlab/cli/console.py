@@ -11,7 +11,7 @@ from rich.progress import MofNCompleteColumn, Progress
 from rich.table import Column, Table
 from rich.text import Text
 
-from flavorlab.report.folder import PAGE, Report
+from flavorlab.report.folder import PAGE, Report, claim_folder
 from flavorlab.report.page import cell_text
 
 LOG_LINES = 10
@@ -42,7 +42,14 @@ def warn(notes: Iterable[str]) -> None:
         typer.echo(note, err=True)
 
 
-def deliver(report: Report, folder: Path) -> None:
+def begin_report(folder: Path, command: str, files: Iterable[str], notes: Iterable[str]) -> Path:
+    """Claim the output folder and print the notes on the data. Return a place for saved work."""
+    own = claim_folder(folder, command, files)
+    warn(notes)
+    return own
+
+
+def show_report(report: Report, folder: Path) -> None:
     """Write a report, and print its short tables, findings and cautions."""
     report.write(folder)
     for grid in report.summaries:

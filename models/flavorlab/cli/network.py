@@ -63,13 +63,13 @@ def network(
     seed: Seed = 0,
 ) -> None:
     """Find which traits depend on which, and how QTLs act through them."""
-    from flavorlab.cli.console import warn
-    from flavorlab.networks.files import FILES, write_network
-    from flavorlab.networks.loading import load_study
-    from flavorlab.networks.network import Settings, learn_network
-    from flavorlab.networks.roles import Columns
-    from flavorlab.report.folder import PAGE, claim_folder
-    from flavorlab.report.network import cautions, summary, write_report
+    from flavorlab.analyses.network.files import FILES, write_network
+    from flavorlab.analyses.network.loading import load_study
+    from flavorlab.analyses.network.report import cautions, summary, write_report
+    from flavorlab.analyses.network.roles import Columns
+    from flavorlab.analyses.network.study import Settings, learn_network
+    from flavorlab.cli.console import begin_report, warn
+    from flavorlab.report.folder import PAGE
     from flavorwatch.tables.reading import read_table
 
     if qtls and not genotypes:
@@ -83,8 +83,7 @@ def network(
         read_table(qtls, keys=["marker"]) if qtls else None,
         log,
     )
-    claim_folder(out, "network", FILES)
-    warn(loaded.notes)
+    begin_report(out, "network", FILES, loaded.notes)
     settings = Settings(stars_threshold, pc_level, None if consensus_only else fdr, min_lod, seed)
     learnt = learn_network(loaded.study, settings, loaded.to_scan)
     write_network(out, learnt, loaded.logged)

@@ -30,21 +30,18 @@ def sparse(
     cluster: Cluster = None,
 ) -> None:
     """Set the lasso, elastic nets and stepwise regression side by side."""
-    from flavorlab.cli.console import deliver, warn
-    from flavorlab.dataset import load_datasets
+    from flavorlab.analyses.sparse.report import FILES, sparse_report
+    from flavorlab.analyses.sparse.study import study_sparse
+    from flavorlab.cli.console import begin_report, show_report
+    from flavorlab.data.dataset import input_notes, load_datasets
     from flavorlab.estimators.sparse.entries import sparse_entries
-    from flavorlab.insight.input_notes import input_notes
-    from flavorlab.insight.sparse_study import study_sparse
-    from flavorlab.report.folder import claim_folder
-    from flavorlab.report.sparse import FILES, sparse_report
     from flavorlab.validation.folds import Folds
 
     datasets = load_datasets(table, target, ignore=ignore, group=group)
     notes = input_notes(datasets)
-    claim_folder(out, "sparse", FILES)
-    warn(notes)
+    begin_report(out, "sparse", FILES, notes)
     criteria = dict.fromkeys(criterion or (Criterion.CV, Criterion.AIC, Criterion.BIC))
     entries = sparse_entries(criteria, first, log=log)
     with workers(jobs, cluster):
         studies = [study_sparse(dataset, entries, Folds(folds, seed)) for dataset in datasets]
-    deliver(sparse_report(studies, notes), out)
+    show_report(sparse_report(studies, notes), out)

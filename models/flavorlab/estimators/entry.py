@@ -1,6 +1,6 @@
-"""What the registry knows of a model."""
+"""A named kind of model, as the registry lists it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -15,15 +15,14 @@ class Task(StrEnum):
 
 
 @dataclass(frozen=True)
-class Entry:
+class ModelEntry:
     """A named model.
 
-    `build(inputs, seed)` takes the names of the input columns and returns an unfitted estimator.
-    That takes raw rows, with NaN where a value is missing, and does its own imputation, scaling,
-    selection and tuning, so all of them happen inside whichever fold it is fitted on.
+    `build(seed)` returns an unfitted estimator that takes raw rows, with NaN where unmeasured. It
+    imputes, scales, selects and tunes for itself, so all of that happens inside its fold.
     """
 
     name: str
     task: Task
     summary: str
-    build: Callable[[Sequence[str], int], BaseEstimator]
+    build: Callable[[int], BaseEstimator]

@@ -73,6 +73,6 @@ class InjectionSize(TransformerMixin, BaseEstimator):
 
     def _error(self, rows: Floats, target: Target, groups: Groups) -> float:
         classifier = prepared(LogisticRegression(max_iter=1000))
-        baseline = classifier if is_classes(target) else RIDGE.build((), self.seed)
+        baseline = classifier if is_classes(target) else RIDGE.build(self.seed)
         metrics = cross_validate(baseline, rows, target, groups, Folds(5, self.seed)).metrics()
         return metrics["brier"] if is_classes(target) else 1 - metrics["r2"]

@@ -1,1 +1,1 @@
-"""HTML reports and their plots."""
+"""The page, the folder and the plot style that every report shares."""

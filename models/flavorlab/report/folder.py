@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from flavorlab.dataset import Dataset, data_notes
+from flavorlab.data.dataset import Dataset, data_notes
 from flavorlab.report.page import Grid, Section, write_page
 from flavorwatch.errors import UserError
 from flavorwatch.tables.writing import write_csv

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from flavorlab.dataset import Dataset
+from flavorlab.data.dataset import Dataset
 from flavorlab.export.convert import export_model
 from flavorlab.training.domain import fit_domain, rounded, simulated_rows
 from flavorlab.training.tolerance import measure_tolerances, usual_tolerance
@@ -33,7 +33,7 @@ _ALTERED_ROWS, _LEAST_ROWS = 10_000, 12
 
 
 @dataclass(frozen=True)
-class Trained:
+class TrainedModel:
     """A predictor with its ONNX file, and the evidence for its accuracy."""
 
     predictor: Predictor
@@ -49,7 +49,7 @@ def train_predictor(
     estimator: BaseEstimator,
     model_name: str,
     folds: Sequence[Folds],
-) -> Trained:
+) -> TrainedModel:
     """Cross-validate once for each of `folds`, then fit on every row.
 
     `inputs` describes the dataset's columns, in their order.
@@ -67,7 +67,7 @@ def finish_predictor(
     held_out: Sequence[HeldOut],
     *,
     tolerant: bool = True,
-) -> Trained:
+) -> TrainedModel:
     """Export a fitted model. Unless `tolerant`, the folds' models are not asked to predict."""
     rows, classes = dataset.rows, held_out[0].classes
     onnx = export_model(fitted, len(inputs))
@@ -88,7 +88,7 @@ def describe(
     passes: Sequence[HeldOut],
     tolerances: Sequence[Tolerance],
     column: int = 0,
-) -> Trained:
+) -> TrainedModel:
     """Give an ONNX file its domain, its inputs' effects, its check rows and its accuracy."""
     session, digest = Session(onnx), hashlib.sha256(onnx).hexdigest()
     domain = fit_domain(dataset.rows, inputs, dataset.groups)
@@ -118,7 +118,7 @@ def describe(
             for row, output in zip(probes.tolist(), outputs.tolist(), strict=True)
         ),
     )
-    return Trained(predictor, tuple(inputs), onnx, dataset, tuple(passes))
+    return TrainedModel(predictor, tuple(inputs), onnx, dataset, tuple(passes))
 
 
 def _check_export(onnx: bytes, fitted: Any, dataset: Dataset, held: HeldOut, name: str) -> None:

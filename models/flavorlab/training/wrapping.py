@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from flavorlab.dataset import MIN_ROWS, Dataset, checked, read_inputs, read_target
-from flavorlab.export.foreign import Foreign
-from flavorlab.training.predictor import Trained, describe
-from flavorlab.training.study import Study
+from flavorlab.data.dataset import MIN_ROWS, Dataset, checked, read_inputs, read_target
+from flavorlab.data.training_set import TrainingSet
+from flavorlab.export.external import ExternalModel
+from flavorlab.training.predictor import TrainedModel, describe
 from flavorlab.training.tolerance import usual_tolerance
 from flavorlab.validation.crossvalidation import HeldOut
 from flavorlab.validation.folds import Folds, is_classes
@@ -22,7 +22,7 @@ from flavorwatch.wording import listing
 
 
 def reference_datasets(
-    path: Path, targets: Sequence[str], ignore: Collection[str], foreign: Foreign
+    path: Path, targets: Sequence[str], ignore: Collection[str], foreign: ExternalModel
 ) -> list[Dataset]:
     """Return the table's complete rows for each target. One that it lacks is NaN throughout."""
     table = read_table(path, keys=targets)
@@ -49,7 +49,7 @@ def reference_datasets(
     return datasets
 
 
-def wrap_study(study: Study, foreign: Foreign) -> Iterator[Trained]:
+def wrap_models(study: TrainingSet, foreign: ExternalModel) -> Iterator[TrainedModel]:
     """Yield a predictor for each target, which tolerates no unmeasured input."""
     session = Session(foreign.onnx)
     for column, dataset in enumerate(study.datasets):
@@ -74,7 +74,7 @@ def wrap_study(study: Study, foreign: Foreign) -> Iterator[Trained]:
         )
 
 
-def _check_outputs(outputs: Floats, foreign: Foreign, study: Study) -> None:
+def _check_outputs(outputs: Floats, foreign: ExternalModel, study: TrainingSet) -> None:
     name, width, targets = foreign.name, outputs.shape[1], len(study.datasets)
     if not np.isfinite(outputs).all():
         raise UserError(f"{name} gives no number for some rows. Check the order of the columns.")
@@ -88,7 +88,7 @@ def _check_outputs(outputs: Floats, foreign: Foreign, study: Study) -> None:
         raise UserError(f"The outputs of {name} are not probabilities. Export it with a softmax.")
 
 
-def _by_class(outputs: Floats, foreign: Foreign, dataset: Dataset) -> Floats:
+def _by_class(outputs: Floats, foreign: ExternalModel, dataset: Dataset) -> Floats:
     """Return the probabilities in the order of the table's sorted classes."""
     labels = np.unique(dataset.target).tolist()
     if set(labels) != set(foreign.classes):

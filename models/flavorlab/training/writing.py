@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from flavorlab.training.predictor import Trained
+from flavorlab.training.predictor import TrainedModel
 from flavorwatch import __version__
 from flavorwatch.errors import UserError
 from flavorwatch.files import replacing
@@ -33,7 +33,7 @@ def check_destination(folder: Path) -> None:
 
 def write_bundle(
     folder: Path,
-    trained: Sequence[Trained],
+    trained: Sequence[TrainedModel],
     provenance: Provenance,
     *,
     name: str | None = None,

@@ -12,7 +12,7 @@ from flavorwatch.scoring.manifest import CONFIDENCE
 ALWAYS_PLAUSIBLE = 0.2
 
 
-def strangeness(truth: Target, predicted: Floats) -> Floats:
+def row_errors(truth: Target, predicted: Floats) -> Floats:
     """Return each row's absolute error, or the probability that it gave to wrong classes."""
     if not is_classes(truth):
         return np.asarray(np.abs(predicted - truth))
@@ -21,7 +21,7 @@ def strangeness(truth: Target, predicted: Floats) -> Floats:
 
 
 def conformal_limit(scores: Floats, row_count: int, *, classes: bool) -> float:
-    """Return the strangeness that a new row stays within, at the bundles' confidence.
+    """Return the row_errors that a new row stays within, at the bundles' confidence.
 
     `scores` may hold several passes over the same `row_count` rows, which are no more evidence.
     """
@@ -32,7 +32,7 @@ def conformal_limit(scores: Floats, row_count: int, *, classes: bool) -> float:
 
 def coverage(truth: Target, predicted: Floats, folds: Ints) -> float:
     """Return the share of rows within the limit that the other folds' errors set."""
-    scores, classes = strangeness(truth, predicted), is_classes(truth)
+    scores, classes = row_errors(truth, predicted), is_classes(truth)
     covered = np.zeros(len(truth), dtype=bool)
     for out in (folds == fold for fold in np.unique(folds)):
         limit = conformal_limit(scores[~out], int((~out).sum()), classes=classes)

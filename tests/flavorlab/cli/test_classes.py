@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
+from flavorlab.analyses.class_samples import ClassSamples
+from flavorlab.analyses.components import principal_components
+from flavorlab.analyses.fingerprint.margins import Forests
+from flavorlab.analyses.perceptron.study import candidate_designs, run_subsampling
 from flavorlab.cli import app
-from flavorlab.insight.components import principal_components
-from flavorlab.insight.margins import Forests
-from flavorlab.insight.perceptron_study import candidate_designs, run_subsampling
-from flavorlab.insight.samples import Samples
 from flavorlab.validation.significance import shuffled_labels
 from flavorwatch.errors import UserError
 from flavorwatch.tables.reading import read_table
@@ -67,7 +67,7 @@ def test_selection_among_many_inputs_gives_chance_on_shuffled_labels():
     accuracies = []
     for _ in range(25):
         labels = shuffled_labels(np.array(["a", "b"])[groups % 2], groups, rng)
-        samples = Samples(groups, rows, labels, groups, 0 * groups)
+        samples = ClassSamples(groups, rows, labels, groups, 0 * groups)
         designs = candidate_designs(samples, [(8,)])[:1]
         accuracies.append(run_subsampling(samples, designs, rng, with_default=False).accuracy)
     assert np.mean(accuracies) == pytest.approx(0.5, abs=0.1)
@@ -107,7 +107,7 @@ def test_fingerprint_of_a_ledger_warns_when_the_day_gives_the_class_away(lab, tm
     ("command", "options", "cause"),
     [
         ("perceptron", ("--hidden", "4;x"), "--hidden '4;x'"),
-        ("perceptron", ("--ledger", "somewhere"), "either a table or --ledger"),
+        ("perceptron", ("--ledger", "somewhere"), "either a TABLE or --ledger"),
         ("fingerprint", ("--reference", "tame"), "'tame' is not a class"),
         ("fingerprint", ("--span", "noise 0", "noise 99"), "'noise 99' is not an input"),
         ("fingerprint", ("--span", "noise 0", "noise 0"), "same fingerprint"),

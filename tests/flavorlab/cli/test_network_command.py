@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
+from flavorlab.analyses.network.simulation import simulate_cross
 from flavorlab.cli import app
-from flavorlab.networks.simulation import simulate_cross
 from flavorwatch.errors import UserError
 from flavorwatch.tables.reading import read_table
 from flavorwatch.tables.writing import write_csv

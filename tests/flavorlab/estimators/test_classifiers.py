@@ -7,7 +7,7 @@ from sklearn.cross_decomposition import PLSRegression
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.svm import SVC
 
-from flavorlab.estimators.classifiers.candidates import Training, held_out_scores
+from flavorlab.estimators.classifiers.candidates import LabelledRows, held_out_scores
 from flavorlab.estimators.classifiers.committee import BestCandidate, DefaultClassifier
 from flavorlab.estimators.classifiers.entries import ENTRIES
 from flavorlab.estimators.classifiers.linear import partial_least_squares, principal_discriminants
@@ -45,7 +45,7 @@ def roughen(rows):
 @pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry.name)
 def test_learns_from_rough_rows_and_exports_exactly(entry, classes):
     rows, labels, new_rows, new_labels = blobs(classes, 12, 10)
-    model = fit_model(entry.build([], 0), roughen(rows), labels, np.arange(len(rows)) // 2)
+    model = fit_model(entry.build(0), roughen(rows), labels, np.arange(len(rows)) // 2)
     new_rows = roughen(new_rows)
     assert np.mean(model.predict(new_rows) == new_labels) > 0.85
     np.testing.assert_allclose(exported(model, new_rows), model.predict_proba(new_rows), atol=1e-5)
@@ -53,7 +53,7 @@ def test_learns_from_rough_rows_and_exports_exactly(entry, classes):
 
 @pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry.name)
 def test_constant_inputs_give_no_confidence(entry):
-    model = fit_model(entry.build([], 0), np.ones((8, 3)), NAMES[np.arange(8) % 2])
+    model = fit_model(entry.build(0), np.ones((8, 3)), NAMES[np.arange(8) % 2])
     np.testing.assert_allclose(model.predict_proba(np.ones((1, 3))), 0.5, atol=0.1)
 
 
@@ -106,7 +106,7 @@ def test_default_gains_from_the_order_of_stages():
 def test_a_class_of_one_group_stays_in_training():
     rows, labels, *_ = blobs(3, 6, 4)
     groups = np.where(labels == "q", -1, np.arange(18))
-    training = Training(rows, np.unique(labels, return_inverse=True)[1], {}, None, 0)
+    training = LabelledRows(rows, np.unique(labels, return_inverse=True)[1], {}, None, 0)
     tested, _ = held_out_scores([linear_machine], training, groups, Folds())
     assert sorted(tested) == list(np.flatnonzero(labels != "q"))
 
@@ -121,7 +121,7 @@ def test_with_nothing_to_validate_on_the_default_claims_nothing():
 def test_duels_agree_with_libsvm_where_one_class_wins_them_all(classes):
     rows, labels, new_rows, _ = blobs(classes, 15, 6, gap=0.8)
     codes = np.unique(labels, return_inverse=True)[1]
-    scores = next(linear_machine(Training(rows, codes, {}, None, 0)))[1].scores(new_rows)
+    scores = next(linear_machine(LabelledRows(rows, codes, {}, None, 0)))[1].scores(new_rows)
     span = np.ptp(rows, axis=0)
     votes = SVC(kernel="linear").fit(rows / span, codes).predict(new_rows / span)
     clear = scores.max(axis=1) > 0.01
@@ -131,7 +131,7 @@ def test_duels_agree_with_libsvm_where_one_class_wins_them_all(classes):
 
 def test_pls_da_matches_scikit_learn_and_outlasts_the_rank():
     rows, labels, new_rows, _ = blobs(3, 10, 6, gap=0.6)
-    training = Training(rows, np.unique(labels, return_inverse=True)[1], {}, None, 0)
+    training = LabelledRows(rows, np.unique(labels, return_inverse=True)[1], {}, None, 0)
     scorers = [scorer for _, scorer in partial_least_squares(training)]
     for ours, rank in (scorers[2], 3), (scorers[-1], 6):
         peer = PLSRegression(rank, scale=False, tol=1e-14).fit(rows, training.membership)
@@ -141,7 +141,7 @@ def test_pls_da_matches_scikit_learn_and_outlasts_the_rank():
 def test_pc_lda_on_all_components_is_lda():
     rows, labels, new_rows, _ = blobs(3, 20, 6, gap=0.6)
     codes = np.unique(labels, return_inverse=True)[1]
-    *_, (_, scorer) = principal_discriminants(Training(rows, codes, {}, None, 0))
+    *_, (_, scorer) = principal_discriminants(LabelledRows(rows, codes, {}, None, 0))
     expected = LinearDiscriminantAnalysis().fit(rows, codes).predict(new_rows)
     assert list(scorer.scores(new_rows).argmax(axis=1)) == list(expected)
 

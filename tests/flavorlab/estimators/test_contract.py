@@ -36,7 +36,7 @@ def test_a_model_learns_repeats_itself_and_exports(entry):
         target = np.where(target > 50, "ripe", "green")
         classes = np.unique(target)
     training = rows[:TRAINING], target[:TRAINING], np.arange(TRAINING) // 2
-    model, twin = (fit_model(entry.build(INPUTS, 1), *training) for _ in range(2))
+    model, twin = (fit_model(entry.build(1), *training) for _ in range(2))
     predicted = predict_rows(model, rows, classes)
 
     if classes is None:

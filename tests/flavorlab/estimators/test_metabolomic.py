@@ -12,7 +12,7 @@ from flavorlab.estimators.metabolomic.relevance_vectors import RelevanceVectors
 from flavorlab.estimators.metabolomic.rkhs import KernelBlup
 from flavorlab.estimators.metabolomic.standardised import Standardised
 from flavorlab.estimators.metabolomic.trees import Forest
-from flavorlab.estimators.metabolomic.tuning import Tuned
+from flavorlab.estimators.metabolomic.tuning import TunedRegressor
 from flavorlab.validation.folds import Folds
 from flavorwatch.errors import UserError
 from flavorwatch.tables.reading import read_table
@@ -111,7 +111,9 @@ def test_tuning_keeps_groups_apart():
         sides.append((set(train[:, 0] // 3), set(held[:, 0] // 3)))
         return [np.zeros(len(held)), held[:, 0]]
 
-    assert Tuned().least_error(["wrong", "right"], path, rows, rows[:, 0], groups) == "right"
+    assert (
+        TunedRegressor().least_error(["wrong", "right"], path, rows, rows[:, 0], groups) == "right"
+    )
     assert [train & held for train, held in sides] == [set()] * 5
 
 

@@ -3,8 +3,8 @@ from support.lab import Lab
 from typer.testing import CliRunner
 
 from flavorlab.cli import app
+from flavorlab.data.runs import load_runs
 from flavorlab.estimators.baseline.entries import RIDGE
-from flavorlab.training.ledger import ledger_study
 from flavorwatch.scoring.bundle import load_bundle
 
 
@@ -29,8 +29,8 @@ def test_the_ledger_predicts_for_a_training_run_what_the_trainer_does(tmp_path):
     values = dict(
         scoring.query("SELECT file_name, value FROM predictions JOIN runs USING (run_id)")
     )
-    study, runs = ledger_study(lab.ledger, ["liking"])
+    study = load_runs(lab.ledger, ["liking"])
     dataset = study.datasets[0]
-    expected = RIDGE.build((), 0).fit(dataset.rows, dataset.target).predict(dataset.rows)
-    np.testing.assert_allclose([values[run.file_name] for run in runs], expected)
+    expected = RIDGE.build(0).fit(dataset.rows, dataset.target).predict(dataset.rows)
+    np.testing.assert_allclose([values[name] for name in study.names(dataset)], expected)
     assert values["empty.mzML"] is None

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import RidgeCV
 
-from flavorlab.estimators.entry import Entry, Task
+from flavorlab.estimators.entry import ModelEntry, Task
 from flavorlab.estimators.preparation import prepared
 from flavorlab.validation.folds import Target
 from flavorwatch.arrays import Floats
@@ -23,16 +23,16 @@ class Discriminant(LinearDiscriminantAnalysis):
         return self
 
 
-RIDGE = Entry(
+RIDGE = ModelEntry(
     "ridge",
     Task.REGRESSION,
     "Ridge regression on logs, with its penalty chosen by leave-one-out",
-    lambda inputs, seed: prepared(RidgeCV(alphas=np.logspace(-2, 5, 29))),
+    lambda seed: prepared(RidgeCV(alphas=np.logspace(-2, 5, 29))),
 )
-LDA = Entry(
+LDA = ModelEntry(
     "shrinkage-lda",
     Task.CLASSIFICATION,
     "Linear discriminant analysis on logs, with Ledoit-Wolf shrinkage",
-    lambda inputs, seed: prepared(Discriminant("lsqr", shrinkage="auto")),
+    lambda seed: prepared(Discriminant("lsqr", shrinkage="auto")),
 )
 ENTRIES = (RIDGE, LDA)

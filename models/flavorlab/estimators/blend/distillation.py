@@ -29,7 +29,7 @@ def distil(teacher: Process, random: np.random.Generator) -> Process:
     rows = teacher.centres
     centres = _draw_centres(rows, teacher.kernel.smooth_weights, random)
     student, count = replace(teacher, centres=centres), len(centres)
-    lessons = _draw_lessons(rows, LESSONS_PER_CENTRE * count, random)
+    lessons = _draw_examples(rows, LESSONS_PER_CENTRE * count, random)
     basis, taught = student.basis(lessons), teacher.surfaces(lessons)
     level = basis.mean(axis=0)
     basis -= level
@@ -58,7 +58,7 @@ def _draw_centres(rows: Floats, weights: Floats, random: np.random.Generator) ->
     return np.asarray(np.clip(np.rint(draws / GRID), -127, 127) * GRID)
 
 
-def _draw_lessons(rows: Floats, count: int, random: np.random.Generator) -> Floats:
+def _draw_examples(rows: Floats, count: int, random: np.random.Generator) -> Floats:
     """Return real rows, and rows with up to half of their columns from another row.
 
     Swapping columns keeps zeros and steps, which an average of rows would blur.

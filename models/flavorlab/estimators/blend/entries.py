@@ -1,13 +1,13 @@
 """The registry's entry for the default regressor."""
 
-from flavorlab.estimators.blend.regressor import Blend
-from flavorlab.estimators.entry import Entry, Task
+from flavorlab.estimators.blend.regressor import DefaultRegressor
+from flavorlab.estimators.entry import ModelEntry, Task
 
 ENTRIES = (
-    Entry(
+    ModelEntry(
         "default",
         Task.REGRESSION,
         "A Gaussian process blended with a sparse regression, extra trees and boosting",
-        lambda inputs, seed: Blend(seed),
+        DefaultRegressor,
     ),
 )

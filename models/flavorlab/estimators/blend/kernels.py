@@ -14,7 +14,7 @@ import numpy as np
 from scipy.linalg import lapack
 from scipy.optimize import minimize
 
-from flavorlab.estimators.blend.views import STEP_QUANTILES, Views
+from flavorlab.estimators.blend.views import STEP_QUANTILES, ScoreViews
 from flavorwatch.arrays import Floats, Ints
 
 # The prior medians and log standard deviations of the levels, for a target of unit variance:
@@ -43,7 +43,7 @@ class Block:
     groups: Ints | None
 
     @classmethod
-    def of(cls, views: Views, scores: Floats, target: Floats, groups: Ints | None) -> Self:
+    def of(cls, views: ScoreViews, scores: Floats, target: Floats, groups: Ints | None) -> Self:
         return cls(views.lines(scores), scores, views.steps(scores), target, groups)
 
 

@@ -10,7 +10,7 @@ from xgboost import XGBRegressor
 from flavorlab.estimators.blend.process import Process, fit_process
 from flavorlab.estimators.blend.scores import Scores
 from flavorlab.estimators.blend.single_effects import single_effects
-from flavorlab.estimators.blend.views import Views
+from flavorlab.estimators.blend.views import ScoreViews
 from flavorlab.export import primitives as ops
 from flavorlab.export.graph import Graph
 from flavorlab.export.trees import Tree, sklearn_tree, tree_sum, xgboost_trees
@@ -48,7 +48,7 @@ class Members:
         """Fit all four. A draft is good enough to judge them by, in an inner fold."""
         scaling = Scores().fit(rows)
         scores = scaling.transform(rows)
-        views = Views.of(scaling, scores)
+        views = ScoreViews.of(scaling, scores)
         mean, scale = float(target.mean()), float(target.std()) or 1.0
         standard = (target - mean) / scale
         saving = DRAFT_SAVING if draft else 1
@@ -88,7 +88,7 @@ class Members:
 
 
 def _gapless_sum(graph: Graph, scores: str, trees: list[Tree]) -> str:
-    """Scores have no gaps, so the file need not say where each split would send one."""
+    """Export trees without their rules for missing values, since scores have none."""
     plain = [
         replace(tree, missing_goes_left=np.zeros_like(tree.missing_goes_left)) for tree in trees
     ]

@@ -7,7 +7,7 @@ from onnx import TensorProto
 from scipy.linalg import solve
 
 from flavorlab.estimators.blend.kernels import Block, Kernel, fit_kernel
-from flavorlab.estimators.blend.views import Views
+from flavorlab.estimators.blend.views import ScoreViews
 from flavorlab.export import primitives as ops
 from flavorlab.export.graph import Graph
 from flavorwatch.arrays import Floats, Ints
@@ -26,7 +26,7 @@ GRID = 1 / 16
 class Process:
     """A line, plus two surfaces that are each a weighted sum of kernels around `centres`."""
 
-    views: Views
+    views: ScoreViews
     kernel: Kernel
     slopes: Floats
     intercept: float
@@ -63,7 +63,11 @@ class Process:
 
 
 def fit_process(
-    views: Views, scores: Floats, target: Floats, groups: Ints | None, random: np.random.Generator
+    views: ScoreViews,
+    scores: Floats,
+    target: Floats,
+    groups: Ints | None,
+    random: np.random.Generator,
 ) -> Process:
     """Return the posterior mean for a standardised target, with the training rows as centres.
 

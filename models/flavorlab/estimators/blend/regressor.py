@@ -28,7 +28,7 @@ ENOUGH_HELD_OUT_ROWS = 400
 FEWEST_ROWS_TO_WEIGH = 12
 
 
-class Blend(RegressorMixin, BaseEstimator):
+class DefaultRegressor(RegressorMixin, BaseEstimator):
     """A Gaussian process, a sparse regression, extra trees and boosting, with fitted weights.
 
     It takes raw rows, with NaN where a value is missing, and needs no names or settings. The

@@ -16,7 +16,7 @@ STEEPNESS = 3.0
 
 
 @dataclass(frozen=True)
-class Views:
+class ScoreViews:
     """Turns scores [rows, inputs] into the columns that the kernels and the sparse model read."""
 
     logged: Mask

@@ -51,7 +51,7 @@ def usual_knees(scores: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class HeldOutLabels:
     """The class of each held-out row, its group numbered from 0, and the classes' log priors."""
 
     codes: Ints

@@ -24,7 +24,7 @@ class Scorer(Protocol):
 
 
 @dataclass(frozen=True)
-class Training:
+class LabelledRows:
     """Prepared rows, with classes numbered from 0 in `codes`, none of them absent.
 
     `views` names sets of columns that each describe the whole sample. `stages` has the codes in
@@ -56,21 +56,21 @@ class Training:
         """The principal axes, [components, columns]."""
         return np.linalg.svd(self.rows - self.rows.mean(axis=0), full_matrices=False)[2]
 
-    def part(self, kept: Ints) -> "Training":
-        return Training(self.rows[kept], self.codes[kept], self.views, self.stages, self.seed)
+    def part(self, kept: Ints) -> "LabelledRows":
+        return LabelledRows(self.rows[kept], self.codes[kept], self.views, self.stages, self.seed)
 
 
 # Fits related candidates at once, so that they share work. It yields the same names on any part.
-Family = Callable[[Training], Iterator[tuple[str, Scorer]]]
+Family = Callable[[LabelledRows], Iterator[tuple[str, Scorer]]]
 
 
-def fit_candidates(families: Sequence[Family], training: Training) -> dict[str, Scorer]:
+def fit_candidates(families: Sequence[Family], training: LabelledRows) -> dict[str, Scorer]:
     """Return every family's fitted candidates by name."""
     return {name: scorer for family in families for name, scorer in family(training)}
 
 
 def held_out_scores(
-    families: Sequence[Family], training: Training, groups: Ints, folds: Folds
+    families: Sequence[Family], training: LabelledRows, groups: Ints, folds: Folds
 ) -> tuple[Ints, Floats] | None:
     """Return the rows that were held out, and their scores [candidates, rows, classes].
 

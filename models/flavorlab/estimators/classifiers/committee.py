@@ -8,11 +8,16 @@ import numpy as np
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from flavorlab.estimators.classifiers.calibration import Evidence, Softened, soften, usual_knees
+from flavorlab.estimators.classifiers.calibration import (
+    HeldOutLabels,
+    Softened,
+    soften,
+    usual_knees,
+)
 from flavorlab.estimators.classifiers.candidates import (
     Family,
+    LabelledRows,
     Scorer,
-    Training,
     fit_candidates,
     held_out_scores,
 )
@@ -61,8 +66,8 @@ class Committee(ClassifierMixin, BaseEstimator):
         votes = [graph.op("Mul", m.scorer.to_onnx(graph, rows), m.factor) for m in self.members_]
         return graph.op("Softmax", graph.op("Add", graph.op("Sum", *votes), self.log_priors_))
 
-    def _elect(
-        self, families: Sequence[Family], training: Training, groups: Groups, seats: int
+    def _choose_members(
+        self, families: Sequence[Family], training: LabelledRows, groups: Groups, most: int
     ) -> None:
         numbers = group_numbers(groups, len(training.rows))
         names, scorers = zip(*fit_candidates(families, training).items(), strict=True)
@@ -72,11 +77,11 @@ class Committee(ClassifierMixin, BaseEstimator):
             return
         tested, scores = held_out
         codes, tested_groups = training.codes[tested], group_numbers(numbers[tested], len(tested))
-        evidence, knees = Evidence(codes, tested_groups, self.log_priors_), usual_knees(scores)
+        evidence, knees = HeldOutLabels(codes, tested_groups, self.log_priors_), usual_knees(scores)
         scores = soften(scores, knees[:, None, None])
         factors = evidence.sharpness(scores)
         shares = evidence.shares(scores * factors[:, None, None], np.random.default_rng(self.seed))
-        chosen = np.argsort(-shares, kind="stable")[:seats]
+        chosen = np.argsort(-shares, kind="stable")[:most]
         chosen = chosen[shares[chosen] >= LEAST_SHARE_OF_LEADER * shares.max()]
         shares /= shares[chosen].sum()
         factors *= shares
@@ -97,7 +102,9 @@ class BestCandidate(Committee):
         self.classes_, codes = np.unique(y, return_inverse=True)
         # Adding priors would change the decisions of the published methods.
         self.log_priors_ = np.zeros(len(self.classes_))
-        self._elect([self.family], Training(X, codes, {}, None, self.seed), groups, seats=1)
+        self._choose_members(
+            [self.family], LabelledRows(X, codes, {}, None, self.seed), groups, most=1
+        )
         return self
 
 
@@ -116,8 +123,12 @@ class DefaultClassifier(Committee):
         self.log_priors_ = np.log(np.bincount(codes) + PRIOR_ROWS_PER_CLASS)
         self.views_ = Views().fit(X)
         stages = stage_order([str(label) for label in self.classes_])
-        training = Training(self.views_.transform(X), codes, self.views_.names_, stages, self.seed)
-        self._elect([shrinkage_discriminants, forest_and_machines], training, groups, MOST_MEMBERS)
+        training = LabelledRows(
+            self.views_.transform(X), codes, self.views_.names_, stages, self.seed
+        )
+        self._choose_members(
+            [shrinkage_discriminants, forest_and_machines], training, groups, MOST_MEMBERS
+        )
         return self
 
     def predict_proba(self, X: Floats) -> Floats:

@@ -12,12 +12,12 @@ from flavorlab.estimators.classifiers.committee import BestCandidate, DefaultCla
 from flavorlab.estimators.classifiers.linear import partial_least_squares, principal_discriminants
 from flavorlab.estimators.classifiers.nonlinear import linear_machine
 from flavorlab.estimators.classifiers.perceptron import Algorithm, Design, perceptrons
-from flavorlab.estimators.entry import Entry, Task
+from flavorlab.estimators.entry import ModelEntry, Task
 from flavorlab.estimators.preparation import prepared
 
 
-def _entry(name: str, summary: str, build: Callable[[int], BaseEstimator]) -> Entry:
-    return Entry(name, Task.CLASSIFICATION, summary, lambda _inputs, seed: build(seed))
+def _entry(name: str, summary: str, build: Callable[[int], BaseEstimator]) -> ModelEntry:
+    return ModelEntry(name, Task.CLASSIFICATION, summary, build)
 
 
 def _best(family: Family) -> Callable[[int], BaseEstimator]:

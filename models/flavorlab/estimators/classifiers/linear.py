@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from flavorlab.estimators.classifiers.candidates import Scorer, Training
+from flavorlab.estimators.classifiers.candidates import LabelledRows, Scorer
 from flavorlab.export import primitives as ops
 from flavorlab.export.graph import Graph
 from flavorwatch.arrays import Floats, Ints
@@ -37,7 +37,7 @@ class Linear:
         return ops.linear(graph, chosen, self.weights, self.intercepts)
 
 
-def separation(training: Training) -> Floats:
+def separation(training: LabelledRows) -> Floats:
     """Return a multiple of each column's F ratio, with moderated variances."""
     freedom = max(len(training.rows) - len(training.counts), 1)
     residuals = (training.rows - training.means[training.codes]) / np.sqrt(freedom)
@@ -50,7 +50,7 @@ def best_first(columns: Ints, merit: Floats) -> Ints:
     return columns[np.argsort(-merit[columns], kind="stable")]
 
 
-def shrinkage_discriminants(training: Training) -> Iterator[tuple[str, Scorer]]:
+def shrinkage_discriminants(training: LabelledRows) -> Iterator[tuple[str, Scorer]]:
     """Yield LDA for each view, number of columns kept, shrinkage and use of the stages' order."""
     freedom = max(len(training.rows) - len(training.counts), 1)
     for (path, means), (view, columns) in product(_class_means(training), training.views.items()):
@@ -107,7 +107,7 @@ def _each_pair_in_turn(centres: Floats) -> Ints:
     return np.lexsort((-gaps.max(axis=0), first_pick))
 
 
-def _class_means(training: Training) -> Iterator[tuple[str, Floats]]:
+def _class_means(training: LabelledRows) -> Iterator[tuple[str, Floats]]:
     """Yield the plain means and, for stages, means that borrow from the neighbouring stages."""
     yield "", training.means
     if training.stages is not None:
@@ -130,7 +130,7 @@ def _solve_shrunk(residuals: Floats, centres: Floats) -> Iterator[tuple[float, F
         yield shrinkage, np.asarray(solved)
 
 
-def discriminant_axes(training: Training, components: int) -> Floats:
+def discriminant_axes(training: LabelledRows, components: int) -> Floats:
     """Return the discriminant functions [columns, functions] of the first principal components.
 
     Classes have unit variance along each, so distances there are Mahalanobis distances.
@@ -147,7 +147,7 @@ def discriminant_axes(training: Training, components: int) -> Floats:
     return np.asarray(whitening @ rotation.T)
 
 
-def principal_discriminants(training: Training) -> Iterator[tuple[str, Scorer]]:
+def principal_discriminants(training: LabelledRows) -> Iterator[tuple[str, Scorer]]:
     """Yield PC-LDA on several numbers of components."""
     columns = np.arange(training.rows.shape[1])
     for components in (2, 4, 8, 14, 22, 32):
@@ -159,7 +159,7 @@ def principal_discriminants(training: Training) -> Iterator[tuple[str, Scorer]]:
         )
 
 
-def partial_least_squares(training: Training) -> Iterator[tuple[str, Scorer]]:
+def partial_least_squares(training: LabelledRows) -> Iterator[tuple[str, Scorer]]:
     """Yield PLS-DA, the regression of class membership on centred columns, for each rank.
 
     scikit-learn's iteration fails when the columns run out of covariance with the classes, as they

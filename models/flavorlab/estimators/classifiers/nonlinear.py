@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.svm import SVC
 
-from flavorlab.estimators.classifiers.candidates import Scorer, Training
+from flavorlab.estimators.classifiers.candidates import LabelledRows, Scorer
 from flavorlab.estimators.classifiers.linear import Linear, best_first, separation
 from flavorlab.export import primitives as ops
 from flavorlab.export.convert import convert
@@ -45,8 +45,8 @@ class Radial:
 
 
 @dataclass(frozen=True)
-class Duels:
-    """One machine for each pair of classes. A class scores the margin of its worst duel.
+class PairwiseMachines:
+    """One machine for each pair of classes. A class scores its worst margin against another.
 
     A class that wins every duel, and so the usual vote, is the only one with a positive score.
     """
@@ -56,16 +56,16 @@ class Duels:
 
     def scores(self, rows: Floats) -> Floats:
         margins = self.margins.scores(rows)
-        return np.asarray(np.hstack([margins, -margins])[:, self._fixtures()].min(axis=2))
+        return np.asarray(np.hstack([margins, -margins])[:, self._pairs_by_class()].min(axis=2))
 
     def to_onnx(self, graph: Graph, rows: str) -> str:
         margins = self.margins.to_onnx(graph, rows)
         both_sides = graph.op("Concat", margins, graph.op("Neg", margins), axis=1)
-        by_class = ops.columns(graph, both_sides, self._fixtures())
+        by_class = ops.columns(graph, both_sides, self._pairs_by_class())
         return graph.op("ReduceMin", by_class, [2], keepdims=0)
 
-    def _fixtures(self) -> Ints:
-        """Return each class's duels, [classes, classes - 1], among margins and their negatives."""
+    def _pairs_by_class(self) -> Ints:
+        """Return where each class's pairs lie, [classes, classes - 1], in [margins, -margins]."""
         sides = np.concatenate(np.triu_indices(self.classes, 1))
         return np.argsort(sides, kind="stable").reshape(self.classes, -1)
 
@@ -88,7 +88,7 @@ class Forest:
         return graph.op("Log", ops.rescale(graph, votes, 1 / self.shares, VOTE_FLOOR))
 
 
-def linear_machine(training: Training) -> Iterator[tuple[str, Scorer]]:
+def linear_machine(training: LabelledRows) -> Iterator[tuple[str, Scorer]]:
     """Yield the linear SVM of Weka's defaults: a cost of 1, on columns scaled to their range."""
     low, span = training.rows.min(axis=0), np.ptp(training.rows, axis=0)
     span = np.where(span > 0, span, np.inf)
@@ -96,10 +96,10 @@ def linear_machine(training: Training) -> Iterator[tuple[str, Scorer]]:
     duals, intercepts = _pairwise_duals(machine)
     weights = machine.support_vectors_.T @ duals / span[:, None]
     margins = Linear(np.arange(len(span)), weights, intercepts - low @ weights)
-    yield "linear SVM", Duels(margins, len(training.counts))
+    yield "linear SVM", PairwiseMachines(margins, len(training.counts))
 
 
-def forest_and_machines(training: Training) -> Iterator[tuple[str, Scorer]]:
+def forest_and_machines(training: LabelledRows) -> Iterator[tuple[str, Scorer]]:
     """Yield randomised trees, and radial SVMs on the columns that three kinds of evidence favour.
 
     F ratios find shifted columns, trees find thresholds, and products find columns that matter
@@ -132,7 +132,7 @@ def forest_and_machines(training: Training) -> Iterator[tuple[str, Scorer]]:
                 yield f"radial SVM of sharpness {sharpness}, {choice}", machine
 
 
-def _interacting_first(training: Training, columns: Ints) -> Ints:
+def _interacting_first(training: LabelledRows, columns: Ints) -> Ints:
     """Sort columns by how well their best product with any column separates the classes."""
     rows = training.rows[:, columns]
     mean = rows.T @ rows / len(rows)
@@ -142,11 +142,13 @@ def _interacting_first(training: Training, columns: Ints) -> Ints:
     return columns[np.argsort(-(between / (variance + 1e-9)).max(axis=1), kind="stable")]
 
 
-def _radial_machine(training: Training, columns: Ints, cost: float, gamma: float) -> Duels:
+def _radial_machine(
+    training: LabelledRows, columns: Ints, cost: float, gamma: float
+) -> PairwiseMachines:
     machine = SVC(C=cost, gamma=gamma, class_weight="balanced")
     machine.fit(training.rows[:, columns], training.codes)
     margins = Radial(columns, machine.support_vectors_, gamma, *_pairwise_duals(machine))
-    return Duels(margins, len(training.counts))
+    return PairwiseMachines(margins, len(training.counts))
 
 
 def _pairwise_duals(machine: SVC) -> tuple[Floats, Floats]:

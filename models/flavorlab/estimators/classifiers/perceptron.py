@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from flavorlab.estimators.classifiers.backpropagation import forward, resilient_backpropagation
-from flavorlab.estimators.classifiers.candidates import Scorer, Training
+from flavorlab.estimators.classifiers.candidates import LabelledRows, Scorer
 from flavorlab.estimators.classifiers.marquardt import levenberg_marquardt
 from flavorlab.export.graph import Graph
 from flavorlab.export.primitives import dense_network
@@ -97,7 +97,7 @@ def train_perceptron(
     return Perceptron(sizes, weights, design.activation)
 
 
-def perceptrons(training: Training, design: Design) -> Iterator[tuple[str, Scorer]]:
+def perceptrons(training: LabelledRows, design: Design) -> Iterator[tuple[str, Scorer]]:
     """Yield the network of one design, as a family of one."""
     rng = np.random.default_rng(training.seed)
     network = train_perceptron(training.rows, training.codes, len(training.counts), design, rng)

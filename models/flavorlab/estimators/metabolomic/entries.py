@@ -6,17 +6,19 @@ from functools import partial
 from sklearn.base import BaseEstimator
 from sklearn.linear_model import LinearRegression
 
-from flavorlab.estimators.entry import Entry, Task
+from flavorlab.estimators.entry import ModelEntry, Task
 from flavorlab.estimators.metabolomic import linear, neural, support_vectors, trees
 from flavorlab.estimators.metabolomic.bayesian import BayesianRegression
 from flavorlab.estimators.metabolomic.gibbs import Prior
 from flavorlab.estimators.metabolomic.relevance_vectors import RelevanceVectors
 from flavorlab.estimators.metabolomic.rkhs import KernelBlup
 from flavorlab.estimators.metabolomic.standardised import Standardised
+from flavorlab.estimators.sparse.criteria import Criterion
+from flavorlab.estimators.sparse.penalized import PenalizedRegression
 
 
-def _entry(name: str, summary: str, model: Callable[[int], BaseEstimator]) -> Entry:
-    return Entry(name, Task.REGRESSION, summary, lambda _, seed: Standardised(model(seed)))
+def _entry(name: str, summary: str, model: Callable[[int], BaseEstimator]) -> ModelEntry:
+    return ModelEntry(name, Task.REGRESSION, summary, lambda seed: Standardised(model(seed)))
 
 
 def _bayesian(prior: Prior) -> Callable[[int], BaseEstimator]:
@@ -26,7 +28,11 @@ def _bayesian(prior: Prior) -> Callable[[int], BaseEstimator]:
 ENTRIES = (
     _entry("linear", "Ordinary least squares", lambda _: LinearRegression()),
     _entry("pls", "Partial least squares", linear.PartialLeastSquares),
-    _entry("elastic-net", "Elastic net, mixture and penalty tuned", linear.TunedElasticNet),
+    _entry(
+        "elastic-net",
+        "Elastic net, mixture and penalty tuned",
+        partial(PenalizedRegression, (0.25, 0.5, 0.75), Criterion.CV),
+    ),
     _entry("svm-linear", "Linear support vectors", support_vectors.LinearSupportVectors),
     _entry("svm-radial", "Radial support vectors", support_vectors.RadialSupportVectors),
     _entry(

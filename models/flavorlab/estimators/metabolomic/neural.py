@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 from sklearn.neural_network import MLPRegressor
 
-from flavorlab.estimators.metabolomic.tuning import Tuned
+from flavorlab.estimators.metabolomic.tuning import TunedRegressor
 from flavorlab.validation.folds import Groups
 from flavorwatch.arrays import Floats
 
@@ -13,7 +13,7 @@ SIZES, DECAYS = (5, 10), (2.5, 5.0, 7.5)
 EVIDENCE_NEURONS, EVIDENCE_ROUNDS, DECAY_RANGE = 2, 20, (1e-2, 1e3)
 
 
-class NeuralNet(Tuned):
+class NeuralNet(TunedRegressor):
     """Logistic neurons, with their number and the weight decay tuned, as in R's `nnet`."""
 
     def tune(self, X: Floats, y: Floats, groups: Groups) -> MLPRegressor:
@@ -25,7 +25,7 @@ class NeuralNet(Tuned):
         return self.least_error(models, path, X, y, groups)
 
 
-class BayesianNeuralNet(Tuned):
+class BayesianNeuralNet(TunedRegressor):
     """Two tanh neurons whose weight decay maximises the evidence, as in R's `brnn`.
 
     Training alternates with MacKay's update of the decay from the effective number of weights.

@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import pairwise_kernels
 
-from flavorlab.estimators.metabolomic.tuning import Tuned
+from flavorlab.estimators.metabolomic.tuning import TunedRegressor
 from flavorlab.validation.folds import Groups
 from flavorwatch.arrays import Floats
 
@@ -13,7 +13,7 @@ GAMMAS = (0.03, 0.1, 0.3, 1.0)
 NOISE_RATIOS = np.geomspace(1e-4, 1e3, 85)
 
 
-class KernelBlup(Tuned):
+class KernelBlup(TunedRegressor):
     """The best linear unbiased predictor of a centred target, under a Gaussian or linear kernel.
 
     The width and the ratio of noise to signal maximise the marginal likelihood, which one

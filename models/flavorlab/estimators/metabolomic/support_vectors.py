@@ -6,12 +6,12 @@ import numpy as np
 from sklearn.metrics.pairwise import euclidean_distances, pairwise_kernels
 from sklearn.svm import SVR
 
-from flavorlab.estimators.metabolomic.tuning import Tuned
+from flavorlab.estimators.metabolomic.tuning import TunedRegressor
 from flavorlab.validation.folds import Groups
 from flavorwatch.arrays import Floats
 
 
-class LinearSupportVectors(Tuned):
+class LinearSupportVectors(TunedRegressor):
     """A linear kernel, with the cost tuned."""
 
     kernel = "linear"

@@ -3,7 +3,7 @@
 from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
 from xgboost import XGBRegressor
 
-from flavorlab.estimators.metabolomic.tuning import Tuned
+from flavorlab.estimators.metabolomic.tuning import TunedRegressor
 from flavorlab.validation.folds import Groups, group_numbers
 from flavorwatch.arrays import Floats
 
@@ -13,7 +13,7 @@ TRIAL_TREES, FOREST_TREES = 50, 250
 BOOSTING_ROUNDS = range(1, 401)
 
 
-class Forest(Tuned):
+class Forest(TunedRegressor):
     """A random forest whose share of inputs at a split is chosen by out-of-bag error.
 
     A row's group mates are in the bag, so with groups the choice takes inner folds instead.
@@ -36,7 +36,7 @@ class Forest(Tuned):
         return best.set_params(n_estimators=FOREST_TREES, oob_score=False, warm_start=True)
 
 
-class Boosting(Tuned):
+class Boosting(TunedRegressor):
     """Stochastic gradient boosting from the middle of the paper's grid, with the rounds tuned."""
 
     inner_folds = 3

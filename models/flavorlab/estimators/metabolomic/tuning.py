@@ -19,7 +19,7 @@ Setting = TypeVar("Setting")
 PredictionPath = Callable[[Floats, Floats, Floats], ArrayLike]
 
 
-class Tuned(RegressorMixin, BaseEstimator):
+class TunedRegressor(RegressorMixin, BaseEstimator):
     """A library's regressor, `model_`, with the settings that `tune` chose."""
 
     inner_folds = 5

@@ -5,8 +5,8 @@ from typing import Self
 import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 
+from flavorlab.algebra import standardise
 from flavorlab.estimators.preparation import prepared
-from flavorlab.estimators.sparse.algebra import standardise
 from flavorlab.estimators.sparse.scores import hat_accuracy, leverages
 from flavorlab.export.convert import convert
 from flavorlab.export.graph import Graph

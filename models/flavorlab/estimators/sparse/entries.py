@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from flavorlab.estimators.entry import Entry, Task
+from flavorlab.estimators.entry import ModelEntry, Task
 from flavorlab.estimators.sparse.criteria import Criterion
 from flavorlab.estimators.sparse.first import FirstToEnter
 from flavorlab.estimators.sparse.penalized import PenalizedRegression
@@ -19,33 +19,33 @@ CHOSEN_BY = {
 
 def sparse_entries(
     criteria: Collection[Criterion] = tuple(Criterion), first: int = 5, *, log: bool = False
-) -> tuple[Entry, ...]:
+) -> tuple[ModelEntry, ...]:
     """Return each path under each criterion, the lasso's first few, and stepwise regression."""
     return (
         *(_penalized(share, criterion, log) for share in RIDGE_SHARES for criterion in criteria),
-        Entry(
+        ModelEntry(
             f"lasso-first-{first}",
             Task.REGRESSION,
             f"The lasso, stopped at {first} variables",
-            lambda inputs, seed: FirstToEnter(first, log),
+            lambda seed: FirstToEnter(first, log),
         ),
-        Entry(
+        ModelEntry(
             "stepwise",
             Task.REGRESSION,
             "Two-way stepwise regression by BIC",
-            lambda inputs, seed: StepwiseRegression(log),
+            lambda seed: StepwiseRegression(log),
         ),
     )
 
 
-def _penalized(ridge_share: float, criterion: Criterion, log: bool) -> Entry:
+def _penalized(ridge_share: float, criterion: Criterion, log: bool) -> ModelEntry:
     name = f"elastic-net-{100 * ridge_share:.0f}" if ridge_share else "lasso"
     kind = f"Elastic net with {ridge_share:.0%} ridge" if ridge_share else "The lasso"
-    return Entry(
+    return ModelEntry(
         name if criterion is Criterion.CV else f"{name}-{criterion}",
         Task.REGRESSION,
         f"{kind}, its penalty by {CHOSEN_BY[criterion]}",
-        lambda inputs, seed: PenalizedRegression(ridge_share, criterion, seed, log),
+        lambda seed: PenalizedRegression(ridge_share, criterion, seed, log),
     )
 
 

@@ -5,7 +5,7 @@ from itertools import starmap
 
 import numpy as np
 
-from flavorlab.estimators.sparse.algebra import NEGLIGIBLE, standardise
+from flavorlab.algebra import NEGLIGIBLE, standardise
 from flavorlab.estimators.sparse.criteria import Criterion
 from flavorlab.estimators.sparse.descent import descend
 from flavorlab.estimators.sparse.scores import (

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import gammaln
 
-from flavorlab.estimators.sparse.algebra import NEGLIGIBLE
+from flavorlab.algebra import NEGLIGIBLE
 from flavorlab.estimators.sparse.criteria import Criterion
 from flavorwatch.arrays import Floats
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from flavorlab.estimators.sparse.algebra import basis, partial_shares, residuals
+from flavorlab.algebra import basis, partial_shares, residuals
 from flavorlab.estimators.sparse.base import SparseRegression
 from flavorlab.estimators.sparse.criteria import Criterion
 from flavorlab.estimators.sparse.scores import information

@@ -7,10 +7,10 @@ from scipy.spatial.distance import cdist, pdist
 from flavorlab.estimators.blend import process
 from flavorlab.estimators.blend.distillation import distil
 from flavorlab.estimators.blend.kernels import LEVELS, Block, negative_log_posterior
-from flavorlab.estimators.blend.regressor import PRIOR_WEIGHTS, Blend, blend_weights
+from flavorlab.estimators.blend.regressor import PRIOR_WEIGHTS, DefaultRegressor, blend_weights
 from flavorlab.estimators.blend.scores import Scores
 from flavorlab.estimators.blend.single_effects import single_effects
-from flavorlab.estimators.blend.views import Views
+from flavorlab.estimators.blend.views import ScoreViews
 from flavorlab.export.convert import export_model
 from flavorwatch.scoring.session import Session
 
@@ -32,13 +32,13 @@ def standard(values):
 def fitted_process(rows, target, groups=None):
     scaling = Scores().fit(rows)
     scores = scaling.transform(rows)
-    views = Views.of(scaling, scores)
+    views = ScoreViews.of(scaling, scores)
     random = np.random.default_rng(0)
     return scaling, process.fit_process(views, scores, standard(target), groups, random)
 
 
 def held_out_r(rows, target, train):
-    model = Blend().fit(rows[:train], target[:train])
+    model = DefaultRegressor().fit(rows[:train], target[:train])
     return np.corrcoef(model.predict(rows[train:]), target[train:])[0, 1]
 
 
@@ -47,7 +47,7 @@ def test_the_gradient_is_that_of_the_cost(random, groups):
     rows = concentrations(random, 30, 4)
     scaling = Scores().fit(rows)
     scores = scaling.transform(rows)
-    blocks = [Block.of(Views.of(scaling, scores), scores, random.normal(size=30), groups)] * 2
+    blocks = [Block.of(ScoreViews.of(scaling, scores), scores, random.normal(size=30), groups)] * 2
     at = random.normal(0, 0.5, len(LEVELS) + 12)
     numerical = [
         negative_log_posterior(at + step, blocks)[0] - negative_log_posterior(at - step, blocks)[0]
@@ -78,7 +78,7 @@ def test_tiny_and_awkward_tables_export_faithfully(random, shape):
     rows = np.round(concentrations(random, *shape), 1)
     awkward = [np.full(len(rows), value) for value in (0.0, 7.1, -2.0, np.nan)]
     rows = np.column_stack([rows, -rows[:, 0], *awkward])
-    model = Blend().fit(rows, np.log(rows[:, 0] + 1))
+    model = DefaultRegressor().fit(rows, np.log(rows[:, 0] + 1))
     wild = np.vstack([rows, np.outer([np.nan, 0.0, -1e30, 1e30], np.ones(rows.shape[1]))])
     predicted = model.predict(wild)
     assert np.isfinite(predicted).all()
@@ -88,21 +88,21 @@ def test_tiny_and_awkward_tables_export_faithfully(random, shape):
 
 def test_a_constant_target_is_predicted(random):
     rows = random.normal(size=(24, 3))
-    assert Blend().fit(rows, np.full(24, 4.0)).predict(rows + 1) == pytest.approx(4.0)
+    assert DefaultRegressor().fit(rows, np.full(24, 4.0)).predict(rows + 1) == pytest.approx(4.0)
 
 
 def test_units_do_not_matter(random):
     rows = concentrations(random, 80, 5)
     target = np.log(rows[:, 0]) + random.normal(0, 0.3, 80)
     scaled = rows * [1e-9, 1e9, 1, 1e3, 1e-3]
-    plain = Blend().fit(rows[:50], target[:50]).predict(rows[50:])
-    other = Blend().fit(scaled[:50], 1e6 * target[:50]).predict(scaled[50:])
+    plain = DefaultRegressor().fit(rows[:50], target[:50]).predict(rows[50:])
+    other = DefaultRegressor().fit(scaled[:50], 1e6 * target[:50]).predict(scaled[50:])
     assert other / 1e6 == pytest.approx(plain, abs=0.02)
 
 
 def test_the_export_holds_no_training_row(random):
     rows = concentrations(random, 60, 40)
-    model = Blend().fit(rows, np.log(rows[:, 0]) ** 2)
+    model = DefaultRegressor().fit(rows, np.log(rows[:, 0]) ** 2)
     stored = onnx.load_from_string(export_model(model, 40)).graph.initializer
     [centres] = [numpy_helper.to_array(each) for each in stored if each.dims[1:] == [40]]
     scores = model.members_.scaling.transform(rows)

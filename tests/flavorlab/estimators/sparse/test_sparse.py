@@ -3,7 +3,7 @@ import pytest
 from sklearn.linear_model import ElasticNet, LassoLarsIC, Ridge
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
-from flavorlab.estimators.sparse.algebra import standardise
+from flavorlab.algebra import standardise
 from flavorlab.estimators.sparse.criteria import Criterion
 from flavorlab.estimators.sparse.entry_order import entry_order
 from flavorlab.estimators.sparse.first import FirstToEnter

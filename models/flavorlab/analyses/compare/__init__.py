@@ -1,0 +1,1 @@
+"""Models side by side, in repeated cross-validation."""

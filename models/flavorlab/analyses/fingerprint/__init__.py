@@ -1,0 +1,1 @@
+"""How the classes' mass spectra differ."""

@@ -1,0 +1,1 @@
+"""Prediction from markers against prediction from chemistry."""

@@ -1,0 +1,1 @@
+"""Which compounds drive a rating."""

@@ -1,0 +1,1 @@
+"""Compounds that vary together."""

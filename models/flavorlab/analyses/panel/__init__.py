@@ -1,0 +1,1 @@
+"""The few compounds worth measuring."""

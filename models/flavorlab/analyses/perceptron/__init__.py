@@ -1,0 +1,1 @@
+"""Classes by perceptrons, in double cross-validation."""

@@ -1,0 +1,1 @@
+"""Genotypes in order of their predicted ratings."""

@@ -1,0 +1,1 @@
+"""The lasso, elastic nets and stepwise regression."""

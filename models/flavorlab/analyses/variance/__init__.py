@@ -1,0 +1,1 @@
+"""A rating's variance, split among classes of compounds."""

@@ -1,0 +1,1 @@
+"""From a table or a ledger to the rows that a model learns from."""

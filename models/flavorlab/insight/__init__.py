@@ -1,1 +1,0 @@
-"""Which compounds matter: importance, sensitivity, variance shares, margins and maps."""
