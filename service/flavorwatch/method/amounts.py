@@ -130,10 +130,13 @@ def _by_curve(result: CompoundResult, reading: Reading, curve: Curve) -> Compoun
         )
     if result.status is not CompoundStatus.FOUND:
         return result
-    return _within_range(result, amount_at(curve.coefficients, reading.ratio(response)), curve)
+    return _within_range(result, reading.ratio(response), curve)
 
 
-def _within_range(result: CompoundResult, amount: float, curve: Curve) -> CompoundResult:
+def _within_range(result: CompoundResult, response: float, curve: Curve) -> CompoundResult:
+    amount = amount_at(curve.coefficients, response)
+    # A curve that misses the origin would give an amount to a peak of no size at all.
+    faint = response < _REACH_BELOW * min(point.response for point in curve.points)
     # The range takes in what the calibrants read back as, so that they are not flagged themselves.
     covered = [each for point in curve.points for each in (point.amount, point.read_back)]
     lowest, highest = curve.points[0].amount, curve.points[-1].amount
@@ -142,9 +145,9 @@ def _within_range(result: CompoundResult, amount: float, curve: Curve) -> Compou
         result = _flagged(result, AmountFlag.ABOVE_CALIBRATION)
         if amount > _REACH_ABOVE * highest:
             return replace(result, reason=f"Far above the calibrated {span}. Dilute the sample.")
-    elif amount < min(covered):
+    elif faint or amount < min(covered):
         result = _flagged(result, AmountFlag.BELOW_CALIBRATION)
-        if amount < _REACH_BELOW * lowest:
+        if faint or amount < _REACH_BELOW * lowest:
             reason = f"Far below the calibrated {span}. Add a lower level."
             limit = max(result.quantitation_limit or 0.0, lowest)
             return replace(result, reason=reason, quantitation_limit=limit)

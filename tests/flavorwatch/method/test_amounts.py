@@ -3,11 +3,15 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from flavorwatch.analysis.analyse import analyse
 from flavorwatch.flags import Flag
 from flavorwatch.method.amounts import known_amounts, quantify
 from flavorwatch.method.calibration import Calibrant, calibrate
 from flavorwatch.method.definition import Method
+from flavorwatch.method.loading import load_method
 from flavorwatch.method.results import Alkane, CompoundSignal, CompoundStatus
+from flavorwatch.readers.formats import read_run
+from flavorwatch.samples.sheet import read_sheet
 
 LEVELS = (10, 20, 50, 100, 150, 200, 250)
 
@@ -130,6 +134,16 @@ def test_a_curve_reaches_only_a_little_past_its_calibrants(ratio, amount, flags)
     assert (result.reason is None) == (amount is not None)
 
 
+@pytest.mark.parametrize(("ratio", "amount"), [(1e-5, None), (0.2, None), (0.3, 85), (0.45, 100)])
+def test_a_curves_intercept_gives_no_amount_to_a_faint_peak(ratio, amount):
+    levels = (100, 200, 300, 400, 500)
+    standards = calibrants([(level - 55) / 100 for level in levels], levels)
+    result, _ = measure(signals(ratio), standards=standards)
+    assert result.amount == pytest.approx(amount)
+    if amount is None:
+        assert (result.flags, result.quantitation_limit) == (("below_calibration",), 100)
+
+
 @pytest.mark.parametrize(
     ("standard", "amount", "weak"),
     [(6e5, 100, False), (4e5, 100, True), (1e5, None, True), (4e6, None, False), (0, None, False)],
@@ -205,22 +219,31 @@ def test_known_amounts(values, known):
     assert known_amounts(method_with(), values) == known
 
 
-def test_a_real_sequence_reads_its_checks_and_the_published_amounts(data):
-    from flavorwatch.analysis.analyse import analyse
-    from flavorwatch.method.loading import load_method
-    from flavorwatch.readers.formats import read_run
-    from flavorwatch.samples.sheet import read_sheet
-
-    folder = data / "runs" / "sequence"
-    method = load_method(folder / "method.toml")
-    rows = [row for row in read_sheet(folder / "samples.csv").rows if row.role != "blank"]
+def results_of(folder, method, rows):
+    """Each run's results, under the calibration that the sheet's own calibrants give."""
     runs = {row.file: analyse(read_run(folder / row.file), method)[0].signals for row in rows}
     standards = [Calibrant(r.file, runs[r.file], r.values) for r in rows if r.role == "calibration"]
     calibration = calibrate(method, standards)
+    return {r.file: quantify(method, runs[r.file], calibration, r.values)[0] for r in rows}
+
+
+def test_a_real_blank_has_no_amount_though_its_curve_misses_the_origin(data):
+    folder = data / "runs" / "sim-groups"
+    rows = read_sheet(folder / "samples.csv").rows
+    results = results_of(folder, load_method(folder / "method.toml"), rows)
+    assert [result.amount for result in results["09.D"]] == [None, None]
+    assert results["20.D"][0].amount == pytest.approx(200, rel=0.1)
+
+
+def test_a_real_sequence_reads_its_checks_and_the_published_amounts(data):
+    folder = data / "runs" / "sequence"
+    rows = [row for row in read_sheet(folder / "samples.csv").rows if row.role != "blank"]
+    method = load_method(folder / "method.toml")
+    results = results_of(folder, method, rows)
     published = {row.file: row.values for row in read_sheet(folder / "published_amounts.csv").rows}
     lost = {"extract-18": 102, "extract-22": 110, "extract-28": 74, "extract-40": 83}
     for row in rows:
-        amount = quantify(method, runs[row.file], calibration, row.values)[0][1].amount
+        amount = results[row.file][1].amount
         known = known_amounts(method, row.values or published[row.file])
         expected = known.get("etizolam", lost.get(row.sample_id))
         near = expected and pytest.approx(expected, rel=0.06 if row.values else 0.08)
