@@ -20,6 +20,9 @@ _FEWEST_RUNGS = 3
 # A rung is at least this share of its neighbour's height, and its step is like the one before.
 _ALIKE = 0.1
 _EVEN_STEPS = (0.62, 1.5)
+# From C7 on, a fragment marks a branch if it is this many times the one with a carbon less, and
+# further above that than noise and this share of the base peak.
+_FIRST_FALLING_CARBONS, _BRANCH_RISE, _BRANCH_SHARE = 7, 1.5, 0.01
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,9 +36,10 @@ def number_alkanes(survey: Survey, first_carbons: int | None = None) -> tuple[Al
     """Return the rungs that can be numbered for certain, or nothing if the run is no ladder.
 
     Molecular ions fix the numbers. Rungs without one are counted from those with one, for as long
-    as they come at even steps. `first_carbons` numbers the first rung if no molecular ions show.
+    as they come at even steps. Branched alkanes are never rungs.
+    `first_carbons` numbers the first rung if no molecular ions show.
     """
-    peaks = _alkane_peaks(survey)
+    peaks = _last_isomers(_alkane_peaks(survey))
     rungs = _anchors(peaks)
     if len(rungs) < 2 and first_carbons and len(peaks) >= _FEWEST_RUNGS:
         least = _ALIKE * max(peak.height for peak in peaks)
@@ -52,7 +56,7 @@ def number_alkanes(survey: Survey, first_carbons: int | None = None) -> tuple[Al
 
 
 def _alkane_peaks(survey: Survey) -> list[_Peak]:
-    """Return the peaks that are mostly alkyl ions. Few runs have three, so most stop early."""
+    """Return the peaks that are mostly alkyl ions and show no branch. Most runs stop early."""
     scans, peaks = survey.run.scans, survey.total.peaks
     peaks = peaks[peaks["height"] > 20 * peaks["noise"]]
     if len(peaks) < _FEWEST_RUNGS:
@@ -64,9 +68,33 @@ def _alkane_peaks(survey: Survey) -> list[_Peak]:
     if len(peaks) < _FEWEST_RUNGS:
         return []
     size = 14 * _CARBONS[-1] + 4
+    straight = []
+    for rt_s, height, width_s, noise in peaks[["rt_s", "height", "width_s", "noise"]].tolist():
+        spectrum = peak_spectrum(scans, rt_s, width_s, size)
+        carbons = _carbons(spectrum, noise)
+        if not _is_branched(spectrum, carbons, noise + survey.threshold):
+            straight.append(_Peak(rt_s, height, carbons))
+    return straight
+
+
+def _is_branched(spectrum: Floats, carbons: int | None, noise: float) -> bool:
+    """An n-alkane's fragments, 14n and 14n + 1, fall steadily. A branch makes one stand out."""
+    lengths = np.arange(_FIRST_FALLING_CARBONS - 1, carbons or _CARBONS[-1])
+    fragments = spectrum[14 * lengths] + spectrum[14 * lengths + 1]
+    rises = fragments[1:] - _BRANCH_RISE * fragments[:-1]
+    return bool((rises > max(noise, _BRANCH_SHARE * spectrum.max())).any())
+
+
+def _last_isomers(peaks: Sequence[_Peak]) -> list[_Peak]:
+    """Leave out each peak whose molecular ion comes again. Of isomers, the n-alkane elutes last."""
     return [
-        _Peak(rt_s, height, _carbons(peak_spectrum(scans, rt_s, width_s, size), noise))
-        for rt_s, height, width_s, noise in peaks[["rt_s", "height", "width_s", "noise"]].tolist()
+        peak
+        for place, peak in enumerate(peaks, 1)
+        if not peak.carbons
+        or not any(
+            later.carbons == peak.carbons and later.height >= _ALIKE * peak.height
+            for later in peaks[place:]
+        )
     ]
 
 
