@@ -16,6 +16,7 @@ from flavorwatch.readers import limits
 from flavorwatch.readers.assembly import Acquisition, assemble
 from flavorwatch.readers.labels import Labels
 from flavorwatch.readers.refusals import cut_off, damaged, zero_filled
+from flavorwatch.readers.scan_segments import stated_segments
 
 _NEEDED = {"scan_acquisition_time", "point_count", "mass_values", "intensity_values"}
 _UNWRITTEN = 9e36  # netCDF fills a new file's floats with a value just above this
@@ -32,7 +33,7 @@ def read_andi(path: Path) -> Run:
                     "this netCDF file holds no mass spectra (it may be an FID or UV trace); "
                     "export the MS signal as ANDI MS"
                 )
-            found, labels = Acquisition(_spectra(file), _window_mz(file)), _labels(file)
+            found, labels = _acquisition(file), _labels(file)
     except (ValueError, TypeError, LookupError, OverflowError):
         raise damaged("its netCDF variables are not those of ANDI") from None
     return assemble(found, labels)
@@ -84,13 +85,19 @@ def _values(file: Any, name: str) -> Floats:
     return values
 
 
-def _window_mz(file: Any) -> tuple[float, float] | None:
-    """Return the scan range. Many exporters write 0, -9999 or the masses that they saw."""
+def _acquisition(file: Any) -> Acquisition:
+    """Add the scan range. Many exporters write 0, -9999 or the masses that they saw."""
+    spectra = _spectra(file)
     if not {"mass_range_min", "mass_range_max"} <= file.variables.keys():
-        return None
+        return Acquisition(spectra)
     lows, highs = _values(file, "mass_range_min"), _values(file, "mass_range_max")
     stated = (lows > 0) & (lows < highs) & (highs < _UNWRITTEN)
-    return (float(lows[stated].min()), float(highs[stated].max())) if stated.any() else None
+    if not stated.any():
+        return Acquisition(spectra)
+    window_mz = float(lows[stated].min()), float(highs[stated].max())
+    if stated.size != spectra.times_s.size:
+        return Acquisition(spectra, window_mz)
+    return Acquisition(spectra, window_mz, stated_segments(spectra, lows, highs * stated))
 
 
 def _labels(file: Any) -> Labels:

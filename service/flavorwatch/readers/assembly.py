@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from flavorwatch.arrays import Floats
-from flavorwatch.chromatography.run import Run, Scans, SelectedIon
+from flavorwatch.chromatography.run import Run, Scans, ScanSegment, SelectedIon
 from flavorwatch.errors import RefusedError
 from flavorwatch.readers.labels import Labels
 from flavorwatch.readers.selected_ions import (
@@ -14,6 +14,7 @@ from flavorwatch.readers.selected_ions import (
     ions_as_scans,
     looks_like_sim,
     scans_as_ions,
+    take_turns,
 )
 from flavorwatch.readers.spectra import repair, take
 
@@ -25,11 +26,13 @@ class Acquisition:
     """What a format's reader found, in the file's order and not yet repaired.
 
     `spectra` are those that the file does not mark as SIM, and `window_mz` is the scan range
-    that it states for them. `total_ions` stands in where there are no other data.
+    that it states for them, with `segments` if that changes. `total_ions` stands in where there
+    are no other data.
     """
 
     spectra: Scans | None = None
     window_mz: tuple[float, float] | None = None
+    segments: tuple[ScanSegment, ...] = ()
     sim_spectra: Scans | None = None
     sim_traces: Sequence[SelectedIon] = ()
     total_ions: Scans | None = None
@@ -69,6 +72,7 @@ def assemble(found: Acquisition, labels: Labels) -> Run:
         _tidy(labels.instrument),
         tuple(sorted(damaged_s)),
         labels.simulated,
+        found.segments if full else (),
     )
 
 
@@ -83,7 +87,7 @@ def _without_unmarked_sim(
     sizes = np.diff(scans.offsets)
     for first in (0, 1):
         # This part of the test comes first because it spares ordinary runs a copy.
-        if sizes[first::2].max(initial=0) <= MOST_IONS_IN_A_GROUP:
+        if sizes[first::2].max(initial=0) <= MOST_IONS_IN_A_GROUP and take_turns(scans):
             is_sim = np.arange(sizes.size) % 2 == first
             if looks_like_sim(sim := take(scans, is_sim)):
                 others = take(scans, ~is_sim)

@@ -17,6 +17,7 @@ from flavorwatch.readers.mzml_chromatograms import read_chromatograms
 from flavorwatch.readers.mzml_header import read_header
 from flavorwatch.readers.mzml_text import documents
 from flavorwatch.readers.openms import load
+from flavorwatch.readers.scan_segments import stated_segments
 from flavorwatch.readers.spectra import join, take
 
 _SMALLEST_SPECTRUM_BYTES = 40
@@ -56,10 +57,12 @@ def read_mzml(path: Path) -> Run:
     parts.clear()
 
     is_full, window_mz = _main_scan_function(setting)
+    full = take(spectra, is_full)
     found = replace(
         read_chromatograms(experiment, document, has_spectra=scans > 0),
-        spectra=take(spectra, is_full),
+        spectra=full,
         window_mz=window_mz,
+        segments=stated_segments(full, setting["low_mz"][is_full], setting["high_mz"][is_full]),
         sim_spectra=take(spectra, setting["sim"]),
     )
     return assemble(found, labels)
@@ -78,9 +81,8 @@ def _spectra(experiment: Any) -> tuple[Scans, Any]:
     record["full"] = np.isin(modes, _FULL_SCAN_MODES) & (levels <= 1)
     record["sim"] = np.isin(modes, _SIM_MODES)
     record["negative"] = [each.getPolarity() is _NEGATIVE for each in settings]
-    # Neighbours at the start, middle and end show whether all scans share one window.
-    middle = len(settings) // 2
-    windows = [*map(_window_mz, settings[:4] + settings[middle : middle + 4] + settings[-4:])]
+    # A sample shows whether all scans share one window. Its step is prime, for those taking turns.
+    windows = [*map(_window_mz, settings[:4] + settings[::13] + settings[-4:])]
     windows = windows[:1] if len(set(windows)) == 1 else [*map(_window_mz, settings)]
     record["low_mz"], record["high_mz"] = np.reshape(windows, (-1, 2)).T
     return Scans(times_s, offsets, mz, counts), record

@@ -12,16 +12,43 @@ MOST_IONS_IN_A_GROUP = 60
 _FEWEST_SCANS_IN_A_GROUP = 25
 # Exporters leave out zeros, so an ion that is absent this briefly was still being monitored.
 _LONGEST_DROPOUT_SCANS = 10
+_FEWEST_STEPS, _LONGEST_STEP_SCANS = 4, 10
+_LASTING_SHARE = 0.9
 
 
 def looks_like_sim(scans: Scans) -> bool:
-    """Tell whether scans repeat one short list of m/z for long stretches, as no full scan does."""
+    """Tell whether scans repeat one short list of m/z for long stretches, and are no quiet scan."""
     sizes = np.diff(scans.offsets)
     if not sizes.size or sizes.max() > MOST_IONS_IN_A_GROUP or np.median(sizes) == 0:
         return False
-    lists = np.bincount(scan_of_each_point(scans), scans.mz**2, sizes.size)[sizes > 0]
-    groups = 1 + np.count_nonzero(np.diff(lists))
-    return bool(groups * _FEWEST_SCANS_IN_A_GROUP <= lists.size)
+    lists = _lists(scans)[sizes > 0]
+    starts = np.flatnonzero(np.diff(lists, prepend=-1))
+    if starts.size * _FEWEST_SCANS_IN_A_GROUP > lists.size:
+        return False
+    return not _is_quiet_scan(scans, sizes[sizes > 0], starts)
+
+
+def take_turns(scans: Scans) -> bool:
+    """Tell whether most scans list other m/z than the scan before, as interleaved kinds do."""
+    return bool(2 * np.count_nonzero(np.diff(_lists(scans))) > scans.times_s.size)
+
+
+def _lists(scans: Scans) -> Floats:
+    """Return a number for each scan that stands for its list of m/z."""
+    return np.bincount(scan_of_each_point(scans), scans.mz**2, scans.times_s.size).astype(float)
+
+
+def _is_quiet_scan(scans: Scans, sizes: Ints, starts: Ints) -> bool:
+    """Tell whether ions join a lasting background one after another, and leave it likewise.
+
+    So they do on the flanks of a peak, as each crosses the threshold. A SIM group starts at once.
+    `starts` are the scans at which the list of m/z changes.
+    """
+    changes = np.diff(sizes[starts])
+    steps = (changes[:-1] * changes[1:] > 0) & (np.diff(starts)[1:] <= _LONGEST_STEP_SCANS)
+    if np.count_nonzero(steps) < max(_FEWEST_STEPS, starts.size / 4):
+        return False
+    return bool(np.unique_counts(scans.mz).counts.max() >= _LASTING_SHARE * sizes.size)
 
 
 def scans_as_ions(scans: Scans) -> tuple[SelectedIon, ...]:

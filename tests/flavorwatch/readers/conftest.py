@@ -54,7 +54,7 @@ def assert_same():
 def andi_bytes(tmp_path_factory):
     path = tmp_path_factory.mktemp("andi") / "run.cdf"
 
-    def andi_bytes(scans, mass_scale=1.0):
+    def andi_bytes(scans, mass_scale=1.0, **by_scan):
         with netcdf_file(path, "w") as file:
             file.experiment_title = b"lot 7 \xd6\xf9"
             file.experiment_date_time_stamp = b"20260302093000+0100"
@@ -66,6 +66,7 @@ def andi_bytes(tmp_path_factory):
                 ("point_count", "i", "scan_number", np.diff(scans.offsets)),
                 ("mass_values", "f", "point_number", scans.mz / mass_scale),
                 ("intensity_values", "f", "point_number", scans.counts),
+                *((name, "d", "scan_number", values) for name, values in by_scan.items()),
             ):
                 file.createVariable(name, kind, (axis,))[:] = values
             file.variables["mass_values"].scale_factor = mass_scale

@@ -9,6 +9,8 @@ from flavorwatch.chromatography.run import Scans
 from flavorwatch.readers.assembly import Acquisition, assemble
 from flavorwatch.readers.labels import Labels
 from flavorwatch.readers.spectra import join, repair, take
+from flavorwatch.simulate.instrument import Instrument, simulate_run
+from flavorwatch.simulate.peaks import TruePeak
 
 
 def sim_group(times_s, *mz):
@@ -73,6 +75,23 @@ def test_unmarked_sim_between_full_scans_is_set_apart(run, assert_same):
     found = assembled(spectra=join([run.scans, sim_group(run.scans.times_s + 0.1, 71, 93)]))
     assert_same(found.scans, run.scans)
     assert [ion.mz for ion in found.selected_ions] == [71, 93]
+
+
+@pytest.mark.parametrize("width_s", [1.5, 3, 10])
+@pytest.mark.parametrize("count", [1, 4])
+def test_a_clean_scan_with_no_stated_range_is_not_sim(width_s, count):
+    peaks = [TruePeak(f"volatile {i}", 100 + 120 * i, 1e4, width_s) for i in range(count)]
+    found = assembled(spectra=simulate_run(peaks, Instrument(threshold_counts=150)).scans)
+    assert (found.scan_range_mz[0], found.selected_ions) == (40, ())
+
+
+@given(seed=st.integers(0, 1000))
+def test_sim_groups_that_grow_round_one_ion_and_lack_some_zeros_are_sim(seed):
+    ions_mz = np.array([41.0, 55, 69, 71, 93, 121, 136])
+    recorded = np.arange(7) <= np.repeat(np.arange(7), [900, 20, 20, 20, 20, 20, 900])[:, None]
+    recorded[:, 1:] &= np.random.default_rng(seed).random((1900, 6)) > 0.003
+    scans = Scans.from_matrix(np.arange(1900.0), ions_mz, 7.0 * recorded, recorded)
+    assert assembled(spectra=scans).scan_range_mz is None
 
 
 def test_a_clean_blank_with_a_stated_range_is_not_sim():

@@ -26,6 +26,11 @@ def test_one_run_is_the_same_in_each_format(name, data, assert_same):
     assert_same(read_run(data / "runs" / "formats" / name).scans, converted.scans, rtol=1e-6)
 
 
+def test_a_clean_scan_with_no_stated_range_is_a_full_scan(data):
+    found = read_run(data / "runs" / "oddities" / "clean-scan-no-range.cdf")
+    assert (found.scan_range_mz, found.selected_ions) == ((40, 154), ())
+
+
 @pytest.mark.parametrize(
     ("name", "scans", "ions"),
     [
