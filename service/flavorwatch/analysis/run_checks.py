@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from flavorwatch.chromatography.run import Run
 from flavorwatch.chromatography.survey import Span, Survey
 from flavorwatch.flags import Finding, Flag
 from flavorwatch.method.definition import Method
@@ -12,6 +13,7 @@ _CLEAR_SIGNAL_TO_NOISE = 15.0
 _SURE_SIGNAL_TO_NOISE = 300.0
 _TIMES_THE_BLEED = 3.0
 _SHORTFALL = 0.02
+_LONGEST_CHANGEOVER_S = 5.0
 
 
 def has_signal(survey: Survey) -> bool:
@@ -49,6 +51,7 @@ def check_run(
         f"{start_s:.1f} to {end_s:.1f} s"
         for start_s, end_s in survey.gaps_s
         if not any(off - slack_s <= start_s and end_s <= on + slack_s for off, on in planned_s)
+        and not _is_changeover(survey.run, start_s, end_s)
     ]
     if gaps:
         more = f" and in {len(gaps) - 1} more gaps" if len(gaps) > 1 else ""
@@ -72,14 +75,28 @@ def check_length(survey: Survey, method: Method, last_due_s: float) -> Iterator[
     yield Finding(Flag.CUT_SHORT, f"The run ends at {end_s:.0f} s, but {due}.")
 
 
+def _is_changeover(run: Run, start_s: float, end_s: float) -> bool:
+    """Tell whether a gap is the instrument's brief pause to change its SIM group or mass range."""
+    pause_s, times_s = end_s - start_s, run.scans.times_s
+    if pause_s > _LONGEST_CHANGEOVER_S or ((start_s < times_s) & (times_s < end_s)).any():
+        return False
+    edges_s = start_s - pause_s, (start_s + end_s) / 2, end_s + pause_s
+    readings = (np.diff(ion.times_s.searchsorted(edges_s)) for ion in run.selected_ions)
+    return any(bool(before) != bool(after) for before, after in readings) or any(
+        start_s < segment.start_s <= end_s for segment in run.scan_segments
+    )
+
+
 def _check_background(survey: Survey, background: float, limit: float | None) -> Iterator[Finding]:
     if limit:
         what = f"the method's limit of {limit:,.0f}"
     else:
         # With nothing to compare it with, a background is high once it dwarfs every real peak.
-        peaks = survey.total.peaks
-        clear = peaks["height"][peaks["height"] > _CLEAR_SIGNAL_TO_NOISE * peaks["noise"]]
-        limit = 2 * clear.max() if clear.size and survey.run.scan_range_mz else np.inf
+        # A blank's one or two faint peaks are no yardstick.
+        heights, noise = survey.total.peaks["height"], survey.total.peaks["noise"]
+        clear = heights[heights > _CLEAR_SIGNAL_TO_NOISE * noise]
+        telling = clear.size > 2 or (heights > _SURE_SIGNAL_TO_NOISE * noise).any()
+        limit = 2 * clear.max() if telling and survey.run.scan_range_mz else np.inf
         what = "twice the tallest peak"
     if background > limit:
         yield Finding(
