@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from flavorwatch.analysis.analyse import analyse
+from flavorwatch.chromatography.run import Scans
 from flavorwatch.method.definition import Method
 from flavorwatch.simulate.peaks import TruePeak
 
@@ -54,6 +55,16 @@ def emptied(run, lost):
     keep, offsets = np.repeat(~lost, sizes), np.append(0, np.cumsum(sizes * ~lost))
     scans = replace(scans, offsets=offsets, mz=scans.mz[keep], counts=scans.counts[keep])
     return replace(run, scans=scans)
+
+
+def narrowed(run, segment):
+    """The run without the masses that a scan segment leaves out. The run does not state it."""
+    scans = run.scans
+    times_s = np.repeat(scans.times_s, np.diff(scans.offsets))
+    keep = (times_s < segment.start_s) | (times_s > segment.end_s)
+    keep |= (segment.low_mz <= scans.mz) & (scans.mz <= segment.high_mz)
+    offsets = np.append(0, np.cumsum(keep))[scans.offsets]
+    return replace(run, scans=Scans(scans.times_s, offsets, scans.mz[keep], scans.counts[keep]))
 
 
 def signals(run, method, ladder=()):
