@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from flavorwatch.analysis.coverage import Coverage
 from flavorwatch.arrays import Floats
 from flavorwatch.chromatography.blocks import FEWEST_POINTS, averaged
 from flavorwatch.chromatography.detection import Detection, detect, detect_trace
@@ -31,6 +32,7 @@ class Channels:
 
     def __init__(self, survey: Survey, compounds: Sequence[Compound], tolerance: float | None):
         self._survey, self._tolerance = survey, tolerance
+        self._coverage = Coverage(survey)
         quantifiers = self._scanned([c.quantifier_mz for c in compounds if c.quantifier_mz])
         windows = self._scanned([mz for compound in compounds for mz in ions_of(compound)])
         traces, total = survey.ion_traces(windows), survey.total
@@ -52,8 +54,10 @@ class Channels:
         if ion := self._monitored(compound.quantifier_mz, rt_s):
             quantifier = self._detect_selected(ion)
             gaps_s += find_gaps(ion.times_s, survey.widths)
-        if quantifier is None:
+        elif quantifier is None or self._coverage.misses(compound.quantifier_mz, rt_s):
             return None
+        else:
+            gaps_s += self._coverage.gaps_s(compound.quantifier_mz)
         traces = {mz: self._qualifier(mz, rt_s, quantifier) for mz in compound.qualifier_mz}
         return Channel(quantifier, {mz: y for mz, y in traces.items() if y is not None}, gaps_s)
 
@@ -85,6 +89,8 @@ class Channels:
             block = min(quantifier.scans_a_point, ion.times_s.size)
             own = averaged(ion.times_s, block), averaged(ion.counts, block)
             return np.asarray(np.interp(times_s, *own))
+        if self._coverage.misses(mz, rt_s):
+            return None
         trace = self._traces.get(mz_window(mz, self._tolerance))
         if trace is None or not self._survey.run.selected_ions:
             return trace
