@@ -57,7 +57,7 @@ def _shown_segments(scans: Scans, threshold: float) -> Iterator[ScanSegment]:
                 counts, lost = edge[-1]
                 if counts < max(_CLEAR * threshold, max(edge)[0] / 2):
                     continue
-                stop = first + np.append(lowest[first:] <= lost + _SLACK_MZ, True).argmax()
+                stop = first + int(np.append(lowest[first:] <= lost + _SLACK_MZ, True).argmax())
                 start_s, end_s = sorted(scans.times_s[order[[first, stop - 1]]].tolist())
                 # The range is known only as far as the whole mass of the last ion seen.
                 edge_mz = abs(math.floor(lowest[first:stop].min()))
