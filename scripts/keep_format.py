@@ -1,6 +1,7 @@
 """Write tests/formats/N: a small simulated ledger with every kind of record, and what it says.
 
-Run it once for each new format. The ledger keeps a bundle, which is that format's sample too.
+Run it once for each new format, as it is released.
+The ledger keeps a bundle, which is that format's sample too.
 """
 
 import json
@@ -16,13 +17,13 @@ sys.path.insert(0, str(ROOT / "tests"))
 
 from support.lab import METHOD, Lab  # noqa: E402
 from support.models import liking_bundle  # noqa: E402
-from support.records import compact_fully, current_rows, note  # noqa: E402
+from support.records import compact_fully, current_rows  # noqa: E402
 
-from flavorwatch.bookkeeping.amendments import correct, decide  # noqa: E402
-from flavorwatch.bookkeeping.arrival import Arrival, Refusal  # noqa: E402
-from flavorwatch.ledger.layout import FORMAT, TIERS  # noqa: E402
+from flavorwatch.ledger.layout import FORMAT  # noqa: E402
+from flavorwatch.ledger.outcomes import ControlLimit, Release  # noqa: E402
 from flavorwatch.ledger.records import LimitsRecord  # noqa: E402
-from flavorwatch.release.outcomes import ControlLimit, Release  # noqa: E402
+from flavorwatch.processing.amending import Correction, correct, decide, freeze  # noqa: E402
+from flavorwatch.processing.arrival import Arrival, Refusal  # noqa: E402
 from flavorwatch.simulate.peaks import alkane_ladder  # noqa: E402
 
 INSTRUMENT = Path("/instrument")
@@ -38,23 +39,24 @@ class Anywhere(Lab):
 def fill(folder):
     method = METHOD + '[[specification]]\ncompound = "linalool"\nmin = 30\n'
     lab = Anywhere(folder, method, (liking_bundle(folder / "liking", brix=True),))
-    for number in range(22):
-        note(Lab(folder).book.store, number)
+    lab.run("maintenance", "column trimmed")
     lab.sheet("file,sample_id,role,Brix\nalkanes,,ladder,\na1,a,,8\na2,a,,8")
     lab.inject("alkanes", peaks=alkane_ladder(10, 15, start_s=50, step_s=20))
     lab.calibrate()
     for name, amount in ("blank1", 0), ("a1", 50), ("a2", 52), ("b", 20), ("c", 40):
         lab.inject(name, amount)
     lab.qc("check")
-    refused = Arrival(INSTRUMENT / "x.raw", None, None, lab.recipe, Refusal("a vendor's format"))
-    lab.book.record([refused], "test", "a file arrived")
-    with lab.book.change("test", "for the sample") as change:
-        correct(change, "b", "renamed", None, ["lot=7"], None)
-        decide(change, "c", Release.HELD, "a smudged label", "test")
+    refused = Arrival(
+        INSTRUMENT / "x.raw", None, None, lab.processing, Refusal("a vendor's format")
+    )
+    lab.writer.record([refused], "test", "a file arrived")
+    with lab.writer.change("test", "for the sample") as change:
+        correct(change, "b", Correction("renamed", values={"lot": "7"}))
+        decide(change, "c", Release.HELD)
         limit = ControlLimit("background (log10 counts)", 3.7, 0.1, 20)
-        change.freeze(LimitsRecord("citrus", datetime(2027, 1, 1), datetime(2027, 2, 1), (limit,)))
-    compact_fully(lab.book.layout)
-    assert all(lab.book.layout.commits(tier) for tier in TIERS[:2])
+        freeze(change, LimitsRecord("citrus", datetime(2027, 1, 1), datetime(2027, 2, 1), (limit,)))
+    compact_fully(lab.writer.layout)
+    lab.run("maintenance", "liner changed")
     return lab
 
 
@@ -63,6 +65,8 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         lab = fill(Path(scratch))
         # The catalog names its own folder, and is rebuilt wherever the ledger is opened.
-        passing = shutil.ignore_patterns("ledger.duckdb", "views.sql", "locks", "traces")
+        passing = shutil.ignore_patterns(
+            "ledger.duckdb", "views.sql", "locks", "traces", "state", "tables"
+        )
         shutil.copytree(lab.ledger, kept / "ledger", ignore=passing)
         (kept / "views.json").write_text(json.dumps(current_rows(lab.ledger)))

@@ -15,15 +15,15 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import numpy as np
-from large_ledger import START, build, one_run
+from large_ledger import START, append, build, one_run, with_state
 from timing import median_seconds, print_table
 
 from flavorwatch.files import replacing
+from flavorwatch.ledger.outcomes import ControlPoint, Verdict
 from flavorwatch.ledger.records import CheckRecord
-from flavorwatch.ledger.store import Store
-from flavorwatch.release.outcomes import ControlPoint, Verdict
 from flavorwatch.samples.sheet import Role
-from flavorwatch.web.mirror import Mirror
+from flavorwatch.web.local_time import LocalTime
+from flavorwatch.web.queue import PageQueue
 from flavorwatch.web.upkeep import Board
 
 SIZES, REPEATS, RUNS_BEFORE, QCS = (1_000, 100_000), 15, 36, 60
@@ -35,15 +35,17 @@ class Bench:
     def __init__(self, folder, runs):
         if not folder.exists():
             build(folder, runs)
-        self.store = Store(folder)
-        self.store.catch_up()
-        self.today = START + timedelta(days=self.store.head.commit)
-        self.board = Board(self.store.layout, ZoneInfo("UTC"), lambda: self.today)
+        ledger = with_state(folder)
+        self.store = ledger.writer.store
+        self.today = START + timedelta(days=self.store.glance().head.seq)
+        self.board = Board(ledger, ZoneInfo("UTC"), lambda: self.today)
         self.minutes, self.seconds = count(0, 20), []
-        while not (progress := self.board.update(0)).written and not progress.done:
-            pass
-        with closing(Mirror(self.board.site.mirror)) as mirror, mirror.connection:
-            mirror.rows("DELETE FROM queue")
+        self.board.update(0)
+        with closing(PageQueue(self.board.site.queue)) as queue, ledger.current() as state:
+            while queue.position < state.head.seq:
+                queue.follow(state, LocalTime(ZoneInfo("UTC")))
+            with queue.connection:
+                queue.rows("DELETE FROM queue")
         self.chart_qcs()
         for _ in range(RUNS_BEFORE):
             self.arrive()
@@ -56,12 +58,12 @@ class Bench:
             source = replace(run.source, acquired_at=self.today - timedelta(hours=hours))
             records.append((f"qc{hours}", replace(run, role=Role.QC, source=source)))
             records.append((f"qc{hours}", CheckRecord(Verdict.PASS, points=points)))
-        self.store.append(records, self.today, "benchmark", "simulated")
+        append(self.store, records, self.today)
 
     def arrive(self):
         _, signal, run, _, _, sample = one_run()
         key, at = (
-            f"{self.store.head.commit:016x}",
+            f"{self.store.glance().head.seq:016x}",
             self.today + timedelta(minutes=next(self.minutes)),
         )
         counts = np.random.default_rng(0).normal(5000, 100, 2400)
@@ -69,7 +71,7 @@ class Bench:
             np.save(file, np.float32([np.linspace(60, 900, 2400), counts, np.full(2400, 5000)]))
         run = replace(run, sample_id=key, source=replace(run.source, acquired_at=at))
         sample = replace(sample, acquired_at=at, run_ids=(key,))
-        self.store.append([(key, signal), (key, run), (key, sample)], at, "benchmark", "simulated")
+        append(self.store, [(key, signal), (key, run), (key, sample)], at)
 
     def time_an_update(self):
         self.arrive()

@@ -1,4 +1,4 @@
-"""Run every benchmark in turn, and print the tables of docs/benchmarks.md. It takes 12 minutes.
+"""Run every benchmark in turn, and print the tables of docs/benchmarks.md. It takes half an hour.
 
 The two that compare with R need Rscript on the PATH, with BGLR and huge.
 """
@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 BENCHMARKS = (
-    *("service", "signal_path", "reading", "scaling", "large_run", "queries", "board"),
+    *("service", "signal_path", "reading", "scaling", "large_run", "queries", "growth", "board"),
     *("scoring", "tables", "gibbs", "perceptron", "stars", "commands", "studies"),
 )
 

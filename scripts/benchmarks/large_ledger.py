@@ -4,17 +4,21 @@ One run's records are multiplied in SQL, with their numbers shuffled so that the
 ones do. Its hash chain is not valid, which neither a query nor a commit looks at.
 """
 
+import hashlib
 from datetime import datetime
 
 import duckdb
 
+from flavorwatch import Ledger
 from flavorwatch.analysis.result import Analysis
 from flavorwatch.chromatography.peak import Peak
-from flavorwatch.ledger import records
-from flavorwatch.ledger.layout import COLD, HOT, WARM
-from flavorwatch.ledger.store import Store
+from flavorwatch.ledger import outcomes, records
+from flavorwatch.ledger.compaction import MOST_FILES, write_seal
+from flavorwatch.ledger.connection import copy_to
+from flavorwatch.ledger.parts import Head, Seal, commit_folder, live_parts, write_part
+from flavorwatch.ledger.state import Author
+from flavorwatch.ledger.tables import write_tables
 from flavorwatch.method.results import CompoundResult, CompoundSignal, CompoundStatus
-from flavorwatch.release import outcomes
 from flavorwatch.scoring.prediction import Driver, Prediction, PredictionStatus
 
 START = datetime(2020, 1, 1)
@@ -28,7 +32,7 @@ CREATE MACRO id(n) AS md5(n::VARCHAR)[:16];
 CREATE MACRO acquired(n) AS TIMESTAMP '2020-01-01' + to_minutes(20 * n);
 CREATE MACRO commits(first, last) AS TABLE
 SELECT template.* REPLACE (
-  6 * n + template.seq AS seq,
+  6 * (n - 1) + template.seq AS seq,
   CASE kind WHEN 'file' THEN '/runs/S-' || n || '.mzML' WHEN 'sample' THEN 'S-' || n
     ELSE id(n) END AS key,
   sha256(n || kind) AS digest,
@@ -90,27 +94,49 @@ def one_run():
     return [records.FileRecord("", 1, 1), records.SignalRecord(analysis), run, check, *samples]
 
 
+def append(store, bodies, at=START):
+    """Commit some keyed records as they are, with nothing that would follow from them."""
+    with store.writing() as state:
+        for key, body in bodies:
+            state.stage(key, body, Author(at, "benchmark", "simulated"))
+        store.commit(state)
+
+
 def build(folder, runs):
-    """Fill a new ledger with one commit for each run."""
-    store = Store.create(folder)
-    layout = store.layout
-    store.append([("", body) for body in one_run()], START, "benchmark", "simulated")
+    """Fill a new ledger with one commit for each run. It ends in the usual small files."""
+    with Ledger(folder) as ledger:
+        layout = ledger.layout
+        append(ledger.writer.store, [(str(n), body) for n, body in enumerate(one_run())])
+    (template,) = live_parts(layout)
     connection = duckdb.connect()
-    connection.execute(
-        "CREATE TABLE template AS FROM read_parquet(?, hive_partitioning = false)",
-        [str(layout.part(HOT, 1))],
-    )
-    connection.execute(MULTIPLY)
-    layout.part(HOT, 1).unlink()
-    first = 1
-    for tier, step in (COLD, COLD.span), (WARM, WARM.span), (HOT, 1):
-        if tier is HOT:
-            (layout.sealed / f"{first - 1:010}").touch()
-        while (last := first + step - 1) <= runs:
-            path = layout.part(tier, last)
-            path.parent.mkdir(exist_ok=True)
-            connection.execute(
-                f"COPY (FROM commits({first}, {last})) TO '{path}' (COMPRESSION zstd)"
-            )
-            first = last + 1
-    return layout
+    connection.execute(f"CREATE TABLE template AS FROM '{template.path}'; {MULTIPLY}")
+    for file in (*template.path.parent.glob(f"{1:010}-*"), *layout.state.iterdir()):
+        file.unlink()
+
+    def write(tier, first, last):
+        def copy(path):
+            copy_to(connection, f"FROM commits({first}, {last})", path)
+            return Head(6 * last, hashlib.sha256(f"{last}sample".encode()).hexdigest())
+
+        write_part(tier or commit_folder(layout, 6 * first - 5), 6 * first - 5, copy)
+
+    warm = runs - MOST_FILES // 2
+    cold = warm - MOST_FILES**2 // 2
+    for tier, start, end, step in (
+        (layout.cold, 0, cold, MOST_FILES**2),
+        (layout.warm, cold, warm, MOST_FILES),
+        (None, warm, runs, 1),
+    ):
+        for before in range(start, end, step):
+            write(tier, before + 1, min(before + step, end))
+    write_tables(layout, 6 * cold)
+    write_seal(layout, Seal(6 * cold, 6 * warm))
+
+
+def with_state(folder):
+    """Open a ledger that `build` made. Its made-up samples are left as they were judged."""
+    ledger = Ledger(folder)
+    with ledger.writer.store.writing() as state:
+        state.rows("DELETE FROM due")
+        ledger.writer.store.commit(state)
+    return ledger

@@ -1,41 +1,57 @@
-"""The everyday queries of docs/sql.md at 100,000 simulated runs, against native DuckDB tables.
+"""The everyday queries of docs/sql.md at 100,000 simulated runs, against ledger format 1.
 
-A folder given as the argument keeps the ledger between runs; it takes two minutes to build.
+It also times a command that writes. A folder given as the argument keeps the ledgers between runs;
+they take ten minutes to build.
 """
 
 import re
 import sys
 import tempfile
+from itertools import count
 from pathlib import Path
 
 import duckdb
-from large_ledger import build
-from timing import median_seconds, print_table
+import released
+from large_ledger import build, with_state
+from timing import command_cost, median_seconds, print_table
 
-from flavorwatch.ledger.store import Store
+from flavorwatch import Ledger
 
 RUNS = 100_000
 MANUAL = Path(__file__).parents[2] / "docs" / "sql.md"
 
 
-def main(folder):
-    if not (folder / "ledger").exists():
-        build(folder / "ledger", RUNS)
-    views = duckdb.connect(Store.create(folder / "ledger").layout.catalog, read_only=True)
+def queries(folder):
+    clients = [duckdb.connect(folder / name / "ledger.duckdb", read_only=True) for name in "21"]
     section = MANUAL.read_text().split("## Everyday queries")[1].split("\n## ")[0]
-    queries = re.findall(r"(.+)\n\n```sql\n([^`]+)```", section)
-    if not (folder / "native.duckdb").exists():
-        views.execute(f"ATTACH '{folder}/native.duckdb' AS native (READ_WRITE)")
-        for view in set(re.findall(r"(?:FROM|JOIN) (\w+)", section)):
-            views.execute(f"CREATE TABLE native.{view} AS FROM {view}")
-        views.execute("DETACH native")
-    native, rows = duckdb.connect(folder / "native.duckdb", read_only=True), []
-    for title, query in queries:
-        works = [lambda c=client, q=query: c.execute(q).fetchall() for client in (views, native)]
-        ours, theirs = median_seconds(*works, repeats=3)
-        met = "yes" if ours < 0.2 or ours <= 3 * theirs else "no"
-        rows.append((title, f"{ours:.3f}", f"{theirs:.3f}", met))
-    print_table(("Query", "Ledger (s)", "Native tables (s)", "Under 0.2 s or 3x"), rows)
+    for title, query in re.findall(r"(.+)\n\n```sql\n([^`]+)```", section):
+        works = [lambda c=client, q=query: c.execute(q).fetchall() for client in clients]
+        ours, theirs = median_seconds(*works)
+        yield title, f"{ours:.3f}", f"{theirs:.3f}", f"{theirs / ours:.1f}x"
+
+
+def main(folder):
+    if not (folder / "1").exists():
+        script = (
+            f"import large_ledger, pathlib; large_ledger.build(pathlib.Path('{folder}/1'), {RUNS})"
+        )
+        released.unpack(folder / "released")("-c", script)
+    if not (folder / "2").exists():
+        build(folder / "2", RUNS)
+    Ledger(folder / "2").relink()
+    print_table(("Query", "Seconds", "Format 1", "Faster by"), queries(folder))
+    with_state(folder / "2").close()
+    Ledger(folder / "empty").relink()
+    works = [
+        lambda name=name, n=count(): command_cost(  # noqa: B008
+            "flavorwatch", "maintenance", f"liner {next(n)}", "--ledger", folder / name
+        )
+        for name in ("2", "empty")
+    ]
+    large, empty = median_seconds(*works, repeats=5)
+    print(
+        f"`maintenance` takes {large:.2f} s, against {empty:.2f} s if empty: {large / empty:.2f}x."
+    )
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ A backlog against a plain script, the wait from a file's close to its row, and s
 
 import gzip
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -12,7 +13,7 @@ import sys
 import tempfile
 import time
 import tomllib
-from itertools import cycle, islice
+from itertools import count, cycle, islice
 from pathlib import Path
 
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -22,30 +23,30 @@ import pyopenms
 import tomlkit
 from timing import DATA, command_cost, median_seconds, print_table
 
-from flavorwatch.bookkeeping.arrival import Arrival
-from flavorwatch.bookkeeping.book import Book
-from flavorwatch.bookkeeping.recipe import Recipe
+from flavorwatch import Ledger
 from flavorwatch.method.loading import load_method
-from flavorwatch.pipeline import measure
+from flavorwatch.processing.arrival import Arrival
+from flavorwatch.processing.measuring import measure
+from flavorwatch.processing.processing_method import ProcessingMethod
 from flavorwatch.readers.formats import content_hash
 from flavorwatch.readers.paths import stamp_of
 
 FLAVORWATCH = Path(sys.executable).with_name("flavorwatch")
 PIPER = sorted((DATA / "runs" / "piper").glob("T*.mzML.gz"))
+_LOST = count()
 
 
 def seconds(*arguments, program="flavorwatch"):
     return command_cost(program, *arguments)[0]
 
 
-def distinct_runs(count, tag):
-    """Yield the names and contents of real runs, each made distinct by a comment."""
-    for number, path in enumerate(islice(cycle(PIPER), count)):
+def distinct_runs(many, tag):
+    """Yield the names and contents of real runs, each made distinct by losing two scans."""
+    for number, path in enumerate(islice(cycle(PIPER), many)):
         text = gzip.decompress(path.read_bytes())
-        yield (
-            f"{tag}{number:03}.mzML",
-            text.replace(b"<run ", f"<!--{tag}{number}--><run ".encode()),
-        )
+        starts = [match.start() for match in re.finditer(b"<spectrum ", text)]
+        lost = -10 - 2 * next(_LOST)
+        yield f"{tag}{number:03}.mzML", text[: starts[lost]] + text[starts[lost + 2] :]
 
 
 def thirty_compounds(folder):
@@ -66,14 +67,25 @@ def backlog(folder, method):
     ours = seconds("process", runs, "--method", method, *ledger)
     theirs = seconds(script, runs, method, folder / "plain.duckdb", program="python")
     yield "`process`, 200 runs with 30 compounds", ours, "a plain script", theirs, "faster"
+    runs.rename(folder / "away")
     again = seconds("reprocess", *ledger)
-    yield "`reprocess`, the same runs", again, "a plain script", theirs, "faster"
+    (folder / "away").rename(runs)
+    yield (
+        "`reprocess`, the same runs with their files gone",
+        again,
+        "a plain script",
+        theirs,
+        "faster",
+    )
 
 
 def after_the_read(folder, method):
     """Time all that is done to a run, in this one process, against pyopenms' read alone."""
-    paths, recipe = sorted((folder / "backlog").iterdir())[:40], Recipe(load_method(method))
-    books = iter([Book(folder / f"in-process-{number}") for number in range(4)])
+    paths, processing = (
+        sorted((folder / "backlog").iterdir())[:40],
+        ProcessingMethod(load_method(method)),
+    )
+    books = iter([Ledger(folder / f"in-process-{number}").writer for number in range(4)])
 
     def whole():
         arrivals = [
@@ -81,8 +93,8 @@ def after_the_read(folder, method):
                 path,
                 stamp_of(path),
                 content_hash(path),
-                recipe,
-                measure(path, recipe.method, (), None),
+                processing,
+                measure(path, processing.method, (), None),
             )
             for path in paths
         ]
@@ -102,9 +114,9 @@ def after_the_read(folder, method):
     )
 
 
-def close_to_visible(client, folder, tag, count=20):
+def close_to_visible(client, folder, tag, many=20):
     waits, reads = [], []
-    for name, content in distinct_runs(count, tag):
+    for name, content in distinct_runs(many, tag):
         time.sleep(0.6)
         (folder / name).write_bytes(content)
         closed = time.perf_counter()
@@ -112,7 +124,7 @@ def close_to_visible(client, folder, tag, count=20):
             time.sleep(0.002)
         waits.append(time.perf_counter() - closed)
     yield statistics.median(waits)
-    for name, _ in distinct_runs(count, tag):
+    for name, _ in distinct_runs(many, tag):
         start = time.perf_counter()
         pyopenms.MzMLFile().load(str(folder / name), pyopenms.MSExperiment())
         reads.append(time.perf_counter() - start)

@@ -15,7 +15,8 @@ from support.daemon import RunningDaemon
 from support.faults.reader import OpenReader
 from timing import DATA
 
-from flavorwatch.ledger.layout import HOT, Layout
+from flavorwatch.ledger.layout import Layout
+from flavorwatch.ledger.parts import parts_in
 
 OPTIONS = [], ["--gzip"], ["--zlib", "--32"], ["--noindex"]
 
@@ -31,7 +32,7 @@ def main(sources, client):
             for reader in readers:
                 daemon.wait_for(lambda reader=reader, done=done: reader.check()["runs"] == done)
         layout = Layout(daemon.ledger)
-        daemon.wait_for(lambda: layout.watermark() and not layout.part(HOT, 1).exists(), 300)
+        daemon.wait_for(lambda: not any(part.first == 1 for part in parts_in(layout.hot)), 300)
         counts = dict(daemon.query("SELECT kind, count(*) FROM history GROUP BY kind"))
         assert counts["run"] == counts["signal"] == len(runs), counts
         print(f"{len(runs)} runs were each recorded once, and none was refused on the way.")

@@ -17,6 +17,7 @@ from support.lab import METHOD, Lab
 from support.records import compact_fully
 from timing import print_table
 
+from flavorwatch import Ledger
 from flavorwatch.readers.formats import content_hash
 from flavorwatch.readers.paths import stamp_of
 from flavorwatch.web.pages import Pages
@@ -35,13 +36,13 @@ def fill(folder, files):
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(str(number))
             at = first.outcome.acquired_at - timedelta(minutes=files - number)
-            outcome = replace(first.outcome, acquired_at=at)
+            outcome = replace(first.outcome, acquired_at=at, signature=None, scans=None)
             facts = {"stamp": stamp_of(path), "sha256": content_hash(path), "outcome": outcome}
             arrivals.append(replace(first, path=path, **facts))
-        lab.book.record(arrivals, "script", "a file arrived")
-        compact_fully(lab.book.layout)
+        lab.writer.record(arrivals, "script", "a file arrived")
+        compact_fully(lab.writer.layout)
     with patch.object(Pages, "make", lambda *_: None):
-        Board(lab.book.layout, None).finish(lambda _: None)
+        Board(Ledger(lab.ledger), None).finish(lambda _: None)
 
 
 def cpu_s(daemon):

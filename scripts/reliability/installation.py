@@ -111,7 +111,7 @@ def check_people(machine):
     assert "Daemon" in run(machine.command, "status", "--ledger", machine.ledger, **staff)
     run(*asking, status=2, **outsider)
     run("cat", machine.config, status=1, **staff)
-    run("touch", machine.ledger / "records" / "x", status=1, **staff)
+    run("touch", machine.ledger / "log" / "x", status=1, **staff)
     (machine.instrument / "run-1.mzML").chmod(0o600)
     assert "cannot read" in run(machine.command, "doctor", status=1, **sudo)
     (machine.instrument / "run-1.mzML").chmod(0o644)

@@ -4,8 +4,8 @@ import statistics
 
 import numpy as np
 
+from flavorwatch.ledger.outcomes import ControlLimit
 from flavorwatch.release.control import chart, freeze
-from flavorwatch.release.outcomes import ControlLimit
 
 LABS, QCS = 2000, 40
 

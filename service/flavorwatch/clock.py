@@ -1,6 +1,8 @@
 """Times as the ledger keeps them: UTC with no zone, which every SQL client reads alike."""
 
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
+
+_EPOCH, _MICROSECOND = datetime(1970, 1, 1), timedelta(microseconds=1)
 
 
 def now() -> datetime:
@@ -11,6 +13,11 @@ def now() -> datetime:
 def from_timestamp(seconds: float) -> datetime:
     """Return the time of a POSIX timestamp, such as a file's."""
     return to_utc(datetime.fromtimestamp(seconds, UTC))
+
+
+def micros(moment: datetime) -> int:
+    """Return a time as microseconds since 1970. Unlike a date, that can go past any year."""
+    return (moment - _EPOCH) // _MICROSECOND
 
 
 def to_utc(moment: datetime, zone: tzinfo | None = None) -> datetime:

@@ -5,6 +5,20 @@ class UserError(Exception):
     """A wrong call, configuration, method, sheet, table or bundle."""
 
 
+class DamagedLedgerError(UserError):
+    """A ledger that has lost records, and so releases nothing."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(cause)
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return (
+            f"The ledger has a gap, so it releases nothing. {self.cause} "
+            "Run `flavorwatch ledger repair`."
+        )
+
+
 class RefusedError(Exception):
     """A file that cannot be read as a GC-MS run."""
 

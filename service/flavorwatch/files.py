@@ -12,7 +12,8 @@ def replacing(path: Path, *, durable: bool = False) -> Iterator[Path]:
 
     A `durable` file also survives a power cut. One writer at a time may replace a given path.
     """
-    new_folder = not path.parent.is_dir()
+    if durable:
+        make_folder(path.parent)
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{path.name}.tmp")
     temporary.unlink(missing_ok=True)
@@ -25,8 +26,14 @@ def replacing(path: Path, *, durable: bool = False) -> Iterator[Path]:
         temporary.unlink(missing_ok=True)
     if durable:
         sync(path.parent)
-        if new_folder:
-            sync(path.parent.parent)
+
+
+def make_folder(folder: Path) -> None:
+    """Make a folder, if need be, so that it survives a power cut."""
+    if not folder.is_dir():
+        make_folder(folder.parent)
+        folder.mkdir(exist_ok=True)
+        sync(folder.parent)
 
 
 def sync(path: Path) -> None:

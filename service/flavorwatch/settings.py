@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, Field, PositiveFloat
+from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveFloat
 
 from flavorwatch.samples.patterns import check_pattern
 from flavorwatch.tables.settings import Section, load_settings
@@ -23,6 +23,8 @@ class Settings(Section):
     timezone: ZoneInfo | None = None
     lims: Path | None = None
     alerts: tuple[str, ...] = ()
+    keep_scans_days: NonNegativeFloat | None = None
+    keep_scans_gb: NonNegativeFloat | None = None
     workers: int = Field(default=min(2, os.cpu_count() or 1), ge=1, le=64)
     scan_interval_s: PositiveFloat = 2.0
     unfinished_after_s: PositiveFloat = 120.0

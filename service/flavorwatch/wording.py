@@ -10,6 +10,11 @@ def listing(names: Iterable[str], shown: int = 6) -> str:
     return ", ".join(every[:shown]) + more
 
 
+def sentence(text: str) -> str:
+    """Return some words with a full stop, so that they do not run into the next."""
+    return text if text.endswith((".", "!", "?")) else f"{text}."
+
+
 def quoted(names: Iterable[str]) -> str:
     """Quote the first few names, and count the rest."""
     return listing(map(repr, dict.fromkeys(names)))

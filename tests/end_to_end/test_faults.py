@@ -35,3 +35,8 @@ def test_a_time_limit_and_then_kills_within_commits_imports_and_compaction(tmp_p
     with Rig(tmp_path, ONE_HURRIED_WORKER) as rig:
         of_processes.only_worker_hung(rig)
         Killer(rig, seed=0).kill(lambda landed: all(landed[step] for step in STEPS))
+
+
+def test_a_backup_that_is_restored_under_the_daemon_is_noticed_and_repaired(tmp_path):
+    with Rig(tmp_path) as rig:
+        of_ledger.backup_restored_under_the_running_daemon(rig)

@@ -7,8 +7,6 @@ import re
 import pytest
 from support.lab import Lab
 
-from flavorwatch.bookkeeping.book import Book
-
 
 @pytest.fixture(scope="module")
 def sequence(data, tmp_path_factory):
@@ -32,9 +30,9 @@ def in_place_of(sequence, number, signal_number, tmp_path):
 def test_the_extracts_are_provisional_until_the_closing_checks(sequence, lab):
     folder, _, arrivals = sequence
     lab.import_sheet(folder / "samples.csv")
-    lab.book.record(arrivals[:43], "test", "")
+    lab.writer.record(arrivals[:43], "test", "")
     assert list(lab.releases().values()) == ["provisional"] * 15
-    lab.book.record(arrivals[43:], "test", "")
+    lab.writer.record(arrivals[43:], "test", "")
     assert list(lab.releases().values()) == ["released"] * 15
 
 
@@ -44,10 +42,10 @@ def test_a_wrong_closing_check_holds_them_in_any_order_of_arrival(sequence, lab,
     things = [*arrivals[:45], in_place_of(sequence, 46, 2, tmp_path), folder / "samples.csv"]
     for thing in random.Random(seed).sample(things, len(things)):
         if thing is things[-1]:
-            lab.book = Book(lab.ledger)
+            lab.reopen()
             lab.import_sheet(thing)
         else:
-            lab.book.record([thing], "test", "")
+            lab.writer.record([thing], "test", "")
     held = "SELECT release, 'check-125 (220223046.mzML.gz) failed' IN reason FROM samples"
     assert lab.query(held) == [("held", True)] * 15
     errors = "SELECT abs(r.measured / r.known - 1) FROM (SELECT recoveries[1] AS r FROM checks)"
@@ -58,5 +56,5 @@ def test_a_dirty_blank_holds_the_extract_after_it(sequence, lab, tmp_path):
     folder, _, arrivals = sequence
     lab.import_sheet(folder / "samples.csv")
     dirty = in_place_of(sequence, 17, 2, tmp_path)
-    lab.book.record([*arrivals[:16], dirty, *arrivals[17:]], "test", "")
+    lab.writer.record([*arrivals[:16], dirty, *arrivals[17:]], "test", "")
     assert lab.query("SELECT sample_id FROM samples WHERE release = 'held'") == [("extract-18",)]

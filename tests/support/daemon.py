@@ -17,7 +17,8 @@ import psutil
 from support.lab import wait_for
 
 from flavorwatch.ledger.heartbeat import read_heartbeat
-from flavorwatch.ledger.layout import HOT, Layout
+from flavorwatch.ledger.layout import Layout
+from flavorwatch.ledger.parts import live_parts
 
 FLAVORWATCH = [sys.executable, "-m", "flavorwatch"]
 
@@ -111,7 +112,7 @@ class RunningDaemon:
 
     def query(self, sql, *parameters):
         """Ask a stock client, unless the same was asked since the last commit."""
-        key = sql, parameters, *Layout(self.ledger).commits(HOT)[-1:]
+        key = sql, parameters, *live_parts(Layout(self.ledger))[-1:]
         if key not in self._answers:
             self._answers = {key: self._client.execute(sql, parameters).fetchall()}
         return self._answers[key]

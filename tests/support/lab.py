@@ -9,13 +9,14 @@ from itertools import count
 import duckdb
 from typer.testing import CliRunner
 
-from flavorwatch.bookkeeping.arrival import Arrival
-from flavorwatch.bookkeeping.book import Book
-from flavorwatch.bookkeeping.recipe import Recipe
-from flavorwatch.bookkeeping.sheets import load_sheet
+from flavorwatch import Ledger
 from flavorwatch.cli import app
 from flavorwatch.method.loading import parse_method
-from flavorwatch.pipeline import measure
+from flavorwatch.processing.arrival import Arrival, Purpose
+from flavorwatch.processing.importing import add_sheet, load_sheet
+from flavorwatch.processing.measuring import measure
+from flavorwatch.processing.processing_method import ProcessingMethod
+from flavorwatch.processing.references import References
 from flavorwatch.readers.formats import content_hash
 from flavorwatch.readers.paths import stamp_of
 from flavorwatch.simulate.instrument import Instrument, simulate_run
@@ -41,19 +42,26 @@ qualifier_mz = [93]
 internal_standard = "nonyl acetate"
 unit = "ug/mL"
 """
+SPECIFIED = METHOD + '[[specification]]\ncompound = "linalool"\nmin = 5\nmax = 80\n'
 
 
-def write_run(path, linalool=50.0, *, minute=0, standard=1.0, instrument=INSTRUMENT, peaks=None):
-    """Write a run that holds an amount of linalool, acquired some minutes after START."""
+def write_run(
+    path, linalool=50.0, *, minute=0, standard=1.0, instrument=INSTRUMENT, peaks=None, seed=None
+):
+    """Write a run that holds an amount of linalool, acquired some minutes after START, or undated.
+
+    Runs with the same peaks and seed are exports of one injection. The seed is the minute.
+    """
     if peaks is None:
         peaks = [
             TruePeak("linalool", 80, 2e4 * linalool, spectrum={71: 100, 93: 60, 121: 20}),
             TruePeak("nonyl acetate", 120, 1e6 * standard, spectrum={98: 100, 70: 80}),
         ]
     present = [peak for peak in peaks if peak.height]
-    acquired_at = START + timedelta(minutes=minute)
+    acquired_at = None if minute is None else START + timedelta(minutes=minute)
+    seed = abs(minute or 0) if seed is None else seed
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_mzml(simulate_run(present, instrument, seed=minute, acquired_at=acquired_at), path)
+    write_mzml(simulate_run(present, instrument, seed=seed, acquired_at=acquired_at), path)
     return path
 
 
@@ -81,17 +89,23 @@ class Lab:
 
     def __init__(self, folder, method=METHOD, bundles=()):
         self.folder, self.ledger = folder, folder / "ledger"
-        self.recipe = Recipe(parse_method(method, "method") if method else None, bundles)
-        self.book = Book(self.ledger)
+        self.processing = ProcessingMethod(
+            parse_method(method, "method") if method else None, bundles
+        )
+        self.reopen()
         self._minutes, self._sheets = count(0, 20), count(1)
 
+    def reopen(self):
+        self.writer = Ledger(self.ledger).writer
+
     def arrival(self, path):
-        ladders = self.book.state.references.ladders
-        measurement = measure(path, self.recipe.method, ladders, None)
-        return Arrival(path, stamp_of(path), content_hash(path), self.recipe, measurement)
+        ladders = References(self.writer.store.glance()).ladders_for(self.processing.method)
+        measurement = measure(path, self.processing.method, ladders, None)
+        return Arrival(path, stamp_of(path), content_hash(path), self.processing, measurement)
 
     def add(self, path, *, again=False):
-        self.book.record([replace(self.arrival(path), again=again)], "test", "a file arrived")
+        purpose = Purpose.READ_AGAIN if again else Purpose.FIRST_LOOK
+        self.writer.record([replace(self.arrival(path), purpose=purpose)], "test", "a file arrived")
 
     def write(self, name, linalool=50.0, **options):
         options.setdefault("minute", next(self._minutes))
@@ -109,8 +123,8 @@ class Lab:
         return path
 
     def import_sheet(self, path):
-        with self.book.change("test", "a sheet was imported") as change:
-            change.add_sheet(load_sheet(path))
+        with self.writer.change("test", "a sheet was imported") as change:
+            add_sheet(change, load_sheet(path))
 
     def sheet(self, text):
         self.import_sheet(self.write_sheet(text))
@@ -120,6 +134,11 @@ class Lab:
         self.sheet(f"file,role,linalool\n{rows}")
         for level in levels:
             self.inject(f"{prefix}{level}", level * gain)
+
+    def lot(self, name, linalool=50.0, **options):
+        """Inject a sample that a sheet lists."""
+        self.sheet(f"file,sample_id\n{name},{name}")
+        self.inject(name, linalool, **options)
 
     def qc(self, name, holds=50.0, **options):
         """Inject a QC that is said to hold 50."""
@@ -131,6 +150,9 @@ class Lab:
 
     def releases(self):
         return dict(self.query("SELECT sample_id, release FROM samples"))
+
+    def shipping(self):
+        return {key for (key,) in self.query("SELECT sample_id FROM samples WHERE may_ship")}
 
     def amounts(self):
         return dict(

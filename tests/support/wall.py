@@ -9,11 +9,12 @@ from itertools import count
 from zoneinfo import ZoneInfo
 
 import numpy as np
+from support.records import append, open_store
 
+from flavorwatch import Ledger
 from flavorwatch.files import replacing
+from flavorwatch.ledger.outcomes import Release, Verdict
 from flavorwatch.ledger.records import CheckRecord, RunRecord, RunStatus, SampleRecord, Source
-from flavorwatch.ledger.store import Store
-from flavorwatch.release.outcomes import Release, Verdict
 from flavorwatch.samples.sheet import Role
 from flavorwatch.web.addresses import Page
 from flavorwatch.web.upkeep import Board
@@ -37,18 +38,17 @@ def script_data(path):
 
 class Wall:
     def __init__(self, folder, zone="UTC"):
-        self.store, self.now, self._numbers = Store.create(folder / "ledger"), NOON, count(1)
+        self.store, self.now, self._numbers = open_store(folder / "ledger"), NOON, count(1)
         self.layout, self.folder = self.store.layout, self.store.layout.board
         self.index = self.folder / "index.html"
         self.reopen(zone)
 
     def reopen(self, zone="UTC"):
-        self.board = Board(self.layout, ZoneInfo(zone), lambda: self.now)
+        self.board = Board(Ledger(self.layout.folder), ZoneInfo(zone), lambda: self.now)
         return self.board
 
     def put(self, *bodies):
-        with self.store.locked():
-            self.store.append(bodies, self.now, "test", "why")
+        append(self.store, bodies, self.now)
 
     def run(self, name, at=None, source=(), **fields):
         """Return a new run's id and record, with its chromatogram in the ledger."""

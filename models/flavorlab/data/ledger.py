@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from flavorwatch import Ledger
 from flavorwatch.flags import faults
-from flavorwatch.ledger.training import LedgerRun as LedgerRun
-from flavorwatch.ledger.training import ledger_runs, sheet_rows
+from flavorwatch.processing.training import LedgerRun as LedgerRun
 from flavorwatch.samples.keys import file_key
 from flavorwatch.samples.sheet import Role, SheetRow
 
 
 def read_ledger(folder: Path) -> tuple[list[LedgerRun], list[SheetRow]]:
     """Return the runs in order of acquisition, and the rows of every sample sheet."""
-    return ledger_runs(folder), sheet_rows(folder)
+    with Ledger(folder, create=False) as ledger, ledger.current() as state:
+        return ledger.training_runs(), state.sheets.all_rows()
 
 
 def why_unfit(run: LedgerRun) -> str | None:

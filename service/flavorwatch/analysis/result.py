@@ -26,3 +26,8 @@ class Analysis:
     signals: tuple[CompoundSignal, ...] = ()
     alkanes: tuple[Alkane, ...] = ()
     fingerprint: tuple[float, ...] = ()
+
+    @property
+    def compounds(self) -> tuple[CompoundSignal, ...]:
+        """The method's compounds, in its order."""
+        return self.signals

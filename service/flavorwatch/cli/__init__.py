@@ -55,8 +55,8 @@ method_app.command()(method.propose)
 app.add_typer(samples_app := new_app("Sample sheets."), name="samples")
 samples_app.command("import")(samples.import_sheet)
 
-app.add_typer(ledger_app := new_app("Verify, back up or move a ledger."), name="ledger")
-for upkeep in ledger.verify, ledger.backup, ledger.relink:
+app.add_typer(ledger_app := new_app("Verify, repair, back up or move a ledger."), name="ledger")
+for upkeep in ledger.verify, ledger.repair, ledger.backup, ledger.relink:
     ledger_app.command()(upkeep)
 
 

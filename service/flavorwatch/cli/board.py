@@ -7,11 +7,12 @@ from zoneinfo import ZoneInfo
 
 import typer
 
+from flavorwatch.cli.ledgers import opened
 from flavorwatch.cli.options import Config, Ledger
 from flavorwatch.errors import UserError
 
 if TYPE_CHECKING:
-    from flavorwatch.ledger.layout import Layout
+    import flavorwatch
 
 
 def board(
@@ -25,8 +26,9 @@ def board(
     def report(written: int) -> None:
         print(f"{written} pages so far." if written else "Reading the ledger.", file=sys.stderr)
 
-    pages = Board(*_ledger_and_zone(ledger, config))
-    written = pages.finish(report, afresh=everything)
+    with opened(ledger, config) as records:
+        pages = Board(records, _zone(records, config))
+        written = pages.finish(report, afresh=everything)
     print(f"Wrote the board and {written} other pages. Open {pages.site.index}")
 
 
@@ -42,31 +44,28 @@ def certificate(
 ) -> None:
     """Write a sample's certificate as one HTML file, to print or send."""
     from flavorwatch import clock
-    from flavorwatch.web.addresses import safe_name
+    from flavorwatch.ledger.layout import safe_name
     from flavorwatch.web.badges import sample_badge
-    from flavorwatch.web.certificate import certificate, read_sample
+    from flavorwatch.web.certificate import certificate, sample_record
     from flavorwatch.web.local_time import LocalTime
     from flavorwatch.web.rendering import Renderer
     from flavorwatch.web.site import write_page
 
-    layout, zone = _ledger_and_zone(ledger, config)
-    entry, runs = read_sample(layout.folder, sample)
+    with opened(ledger, config) as records, records.current() as state:
+        entry, renderer = sample_record(state, sample), Renderer(LocalTime(_zone(records, config)))
+        page = certificate(renderer, state, entry, clock.now(), alone=True)
     out = out or Path(f"certificate-{safe_name(entry.key)}.html")
     if out.suffix.lower() not in (".html", ".htm") or out.is_dir():
         raise UserError(f"{out} is not an .html file. For a PDF, print that file from a browser.")
     if out.exists() and not force:
         raise UserError(f"{out} exists already. Name another file with --out, or add --force.")
-    write_page(out, certificate(Renderer(LocalTime(zone)), entry, runs, clock.now(), alone=True))
+    write_page(out, page)
     simulated = ", simulated" * entry.body.simulated
     print(f"Wrote {out} ({sample_badge(entry.body).word.lower()}{simulated}).")
 
 
-def _ledger_and_zone(ledger: Path | None, config: Path | None) -> tuple["Layout", ZoneInfo | None]:
+def _zone(records: "flavorwatch.Ledger", config: Path | None) -> ZoneInfo | None:
     """With no configuration the board's zone stays, since a change of it rewrites every page."""
-    from flavorwatch.ledger.layout import Layout
-    from flavorwatch.settings import resolve
     from flavorwatch.web.site import Site
 
-    settings = resolve(config, ledger=ledger)
-    layout = Layout.existing(settings.ledger)
-    return layout, settings.timezone if config else Site(layout.board).made_with()[1]
+    return records.settings.timezone if config else Site(records.layout.board).made_with()[1]

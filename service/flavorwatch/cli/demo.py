@@ -32,8 +32,7 @@ def demo(
     """Feed the real daemon from a simulated instrument, and show the results."""
     from flavorwatch.demo.bench import Bench
     from flavorwatch.demo.sequences import orange_sequence, tomato_sequence
-    from flavorwatch.ledger.connection import open_views
-    from flavorwatch.ledger.layout import Layout
+    from flavorwatch.interface.ledger import Ledger
     from flavorwatch.method.loading import load_method
     from flavorwatch.scoring.bundle import load_bundle
     from flavorwatch.scoring.shipped import shipped_bundles
@@ -58,17 +57,16 @@ def demo(
                     f"  {injection.name}.mzML is in SQL after {bench.acquire(injection):.2f} s",
                     flush=True,
                 )
-    Board(layout := Layout(bench.ledger), None).finish(lambda _: None)
-    views = open_views(bench.ledger)
-    for title, query in _ANSWERS.items():
-        print(f"\n{title}\n")
-        answer = views.execute(query).fetchall()
-        print_table([column[0] for column in views.description], answer)
+    with Ledger(bench.ledger) as records:
+        Board(records, None).finish(lambda _: None)
+        for title, query in _ANSWERS.items():
+            print(f"\n{title}\n")
+            print_table((answer := records.sql(query)).columns, answer.fetchall())
     # After scripts/demo, the command is in a virtual environment that is not on the path.
     command, ledger = shlex.quote(sys.argv[0]), shlex.quote(str(bench.ledger))
     print(f'\nTry:  {command} sql "select * from samples" --ledger {ledger}')
     print(f"      {command} explain tomato-1 --ledger {ledger}")
-    print(f"Open: {layout.board / 'index.html'}")
+    print(f"Open: {records.layout.board / 'index.html'}")
 
 
 def simulate(folder: Annotated[Path, typer.Argument(help="A new folder.")]) -> None:

@@ -1,11 +1,11 @@
 """`explain`: everything behind a sample's result."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from flavorwatch.cli.options import Config, Ledger, ledger_folder
+from flavorwatch.cli.ledgers import opened
+from flavorwatch.cli.options import Config, Ledger
 from flavorwatch.cli.output import print_table, printable
 
 
@@ -15,32 +15,13 @@ def explain(
     config: Config = None,
 ) -> None:
     """Show everything behind a sample's results, and work them out again as a check."""
-    from flavorwatch.bookkeeping.lookup import runs_named
-    from flavorwatch.bookkeeping.replay import replay
-    from flavorwatch.bookkeeping.settlement import Settlement
-    from flavorwatch.ledger.connection import open_views
-    from flavorwatch.ledger.store import Store
-
-    folder = ledger_folder(ledger, config)
-    state, views = Settlement(Store(folder)), open_views(folder)
-    entries = runs_named(state.index, name)
-    nearby = [
-        run
-        for entry in entries
-        for run in state.index.timelines[entry.method_name].witnesses(entry.place)
-    ]
-    views.execute("SET VARIABLE run_ids = ?", [[entry.place.run_id for entry in entries]])
-    views.execute("SET VARIABLE sample_ids = ?", [[entry.label.sample_id for entry in entries]])
-    views.execute("SET VARIABLE witnesses = ?", [[place.run_id for place in nearby]])
-    script = Path(__file__).with_name("explain.sql").read_text()
-    for section in script.split("\n-- ")[1:]:
-        title, query = section.split("\n", 1)
-        if rows := views.execute(query).fetchall():
-            print(f"{title}\n")
-            print_table([column[0] for column in views.description], rows)
-            print()
-    replays = [replay(state, entry) for entry in entries if entry.signal]
-    for _, sentence in replays:
+    with opened(ledger, config) as records:
+        explanation = records.explain(name)
+    for section in explanation.sections:
+        print(f"{section.title}\n")
+        print_table(section.header, section.rows)
+        print()
+    for sentence in explanation.replays:
         print(printable(sentence))
-    if not all(same for same, _ in replays):
+    if not explanation.agrees:
         raise typer.Exit(1)

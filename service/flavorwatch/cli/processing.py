@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from flavorwatch.cli.batches import conclude, progress_bar
-from flavorwatch.cli.options import Config, Ledger, MethodFile, Models, author
+from flavorwatch.cli.ledgers import conclude, opened
+from flavorwatch.cli.options import Config, Ledger, MethodFile, Models
 from flavorwatch.errors import UserError
 
 
@@ -46,31 +46,12 @@ def process(
     A run that the ledger already holds is left as it is, unless it is given a method or a model
     that it has not had. Its earlier results then stay in the history.
     """
-    from flavorwatch.bookkeeping.book import Book
-    from flavorwatch.bookkeeping.recipe import load_recipe
-    from flavorwatch.daemon.batch import Batch
-    from flavorwatch.daemon.intake import Job
-    from flavorwatch.readers.paths import find_runs
-    from flavorwatch.settings import resolve
-
-    settings = resolve(config, ledger=ledger, method=method, models=tuple(model or ()))
-    recipe = load_recipe(settings)
-    for path in paths:
-        if not path.exists():
-            raise UserError(f"{path} does not exist. Check the path.")
-    errors: list[OSError] = []
-    found = {
-        run: stamp for path in paths for run, stamp in find_runs(path.resolve(), errors.append)
-    }
-    if not found and not errors:
-        raise UserError(f"There are no runs in {paths[0]}. Runs are mzML, mzML.gz, CDF or .D.")
-    jobs = [Job(Path(run)) for run in sorted(found, key=lambda run: (found[run].mtime_ns, run))]
-    book = Book(settings.ledger)
-    with progress_bar() as progress:
-        tally = Batch(book, recipe, settings, progress).run(jobs, author(), "flavorwatch process")
-    tally.refused |= {Path(error.filename): str(error.strerror) for error in errors}
+    with opened(ledger, config, create=True) as records:
+        tally = records.process(paths, method=method, models=model or ())
     counts = f"{len(tally.processed)} processed, {tally.known} known already"
-    conclude(tally, f"{counts}, {len(tally.refused)} refused. Ledger: {book.layout.catalog}")
+    conclude(
+        tally.refused, f"{counts}, {len(tally.refused)} refused. Ledger: {records.layout.catalog}"
+    )
 
 
 def retry(
@@ -79,25 +60,11 @@ def retry(
     config: Config = None,
 ) -> None:
     """Read refused files again: those named, or all."""
-    from flavorwatch.bookkeeping.book import Book
-    from flavorwatch.bookkeeping.lookup import runs_named
-    from flavorwatch.bookkeeping.recipe import load_recipe
-    from flavorwatch.daemon.batch import Batch
-    from flavorwatch.daemon.rereading import reread
-    from flavorwatch.ledger.records import RunStatus
-    from flavorwatch.settings import resolve
-
-    settings = resolve(config, ledger=ledger)
-    book, recipe = Book.existing(settings.ledger), load_recipe(settings)
-    index = book.state.index
-    named = [entry for name in names or () for entry in runs_named(index, name)]
-    refused = {
-        e.place.run_id for e in named or index.entries.values() if e.status is RunStatus.REFUSED
-    }
-    jobs = [reread(book.state, run_id, recipe) for run_id in sorted(refused)]
-    with progress_bar() as progress:
-        tally = Batch(book, recipe, settings, progress).run(jobs, author(), "flavorwatch retry")
-    conclude(tally, f"{len(tally.processed)} processed, {len(tally.refused)} still refused.")
+    with opened(ledger, config) as records:
+        tally = records.retry(names or ())
+    conclude(
+        tally.refused, f"{len(tally.processed)} processed, {len(tally.refused)} still refused."
+    )
 
 
 def init(

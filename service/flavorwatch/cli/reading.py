@@ -8,7 +8,8 @@ from typing import Annotated
 
 import typer
 
-from flavorwatch.cli.options import Config, Ledger, ledger_folder
+from flavorwatch.cli.ledgers import opened
+from flavorwatch.cli.options import Config, Ledger
 from flavorwatch.cli.output import print_table, printable
 from flavorwatch.errors import UserError
 
@@ -30,15 +31,16 @@ def sql(
     """Query the ledger's views. "show tables" lists them."""
     import duckdb
 
-    from flavorwatch.ledger.connection import one_line, open_views
+    from flavorwatch.ledger.connection import one_line
 
-    if not query.strip(" \n;"):
-        raise UserError('The query is empty. Try "select * from runs".')
-    try:
-        answer = open_views(ledger_folder(ledger, config)).execute(query)
-        header, rows = [column[0] for column in answer.description], answer.fetchall()
-    except duckdb.Error as error:
-        raise UserError(one_line(error)) from error
+    with opened(ledger, config) as records:
+        try:
+            answer = records.sql(query)
+            header, rows = ([], []) if answer is None else (answer.columns, answer.fetchall())
+        except duckdb.Error as error:
+            raise UserError(records.gap() or one_line(error)) from error
+        if gap := records.gap():
+            print(gap, file=sys.stderr)
     if form is Format.JSON:
         print(
             json.dumps(
@@ -68,44 +70,37 @@ def _plain(value: object) -> float | str:
 
 
 def status(ledger: Ledger = None, config: Config = None) -> None:
-    """Say what the daemon is doing, and what the ledger holds."""
-    from flavorwatch.ledger.connection import open_views
-    from flavorwatch.ledger.heartbeat import read_heartbeat
-    from flavorwatch.ledger.layout import Layout
-
-    layout = Layout.existing(ledger_folder(ledger, config))
-    lines = [("Ledger", str(layout.catalog))]
-    if beat := read_heartbeat(layout):
+    """Say what the daemon is doing, and what the ledger holds. Exits with 1 if it has a gap."""
+    with opened(ledger, config) as records:
+        found = records.status()
+    lines = [("Ledger", str(records.layout.catalog))]
+    if beat := found.heartbeat:
         seen = time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(beat.beat_s))
         lines += [
             ("Daemon", f"{beat.state(time.time())}, as of {seen}; {beat.queued} files queued"),
             ("Folder", beat.folder),
             ("Method", f"{beat.method or 'none'}; models: {', '.join(beat.models) or 'none'}"),
-            *(("Problem", text) for text in beat.problems.values()),
+            *(
+                ("Problem", text)
+                for text in beat.problems.values()
+                if not (found.gap and found.gap in text)
+            ),
             *(("Waiting", f"{path}: {why}") for path, why in beat.waiting.items()),
         ]
     else:
         lines.append(("Daemon", "none has run on this ledger"))
-    views = open_views(layout.folder)
-    ((processed, flagged, refused, last, refusals),) = views.execute(_RUNS).fetchall()
-    lines.append(("Runs", f"{processed} processed ({flagged} flagged), {refused} refused"))
-    lines += [("Last run", last)] if last else []
-    states = views.execute(
-        "SELECT count(*), release FROM samples GROUP BY ALL ORDER BY 2"
-    ).fetchall()
-    lines.append(("Samples", ", ".join(f"{count} {state}" for count, state in states) or "none"))
-    lines += [("Refused", refusal) for refusal in refusals or ()]
-    for name, text in lines:
+    if held := found.holdings:
+        states = ", ".join(f"{count} {state}" for state, count in held.samples.items())
+        lines += [
+            (
+                "Runs",
+                f"{held.processed} processed ({held.flagged} flagged), {held.refused} refused",
+            ),
+            *([("Last run", held.last_run)] if held.last_run else []),
+            ("Samples", f"{states}; {held.may_ship} may ship" if states else "none"),
+            *(("Refused", refusal) for refusal in held.last_refusals),
+        ]
+    for name, text in [*lines, *([("Problem", found.gap)] if found.gap else [])]:
         print(f"{name + ':':<10}{printable(text)}")
-
-
-_RUNS = """
-SELECT
-  count(*) FILTER (status = 'processed'),
-  count(*) FILTER (len(flags) > 0),
-  count(*) FILTER (status = 'refused'),
-  arg_max(file_name, acquired_at) FILTER (status = 'processed') || ', acquired '
-    || strftime(max(acquired_at) FILTER (status = 'processed'), '%Y-%m-%d %H:%M UTC'),
-  arg_max(file_name || ': ' || reason, processed_at, 5) FILTER (status = 'refused')
-FROM runs
-"""
+    if found.gap:
+        raise typer.Exit(1)

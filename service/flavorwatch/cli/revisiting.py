@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from flavorwatch.cli.batches import conclude, progress_bar
+from flavorwatch.cli.ledgers import conclude, opened
 from flavorwatch.cli.options import (
     Cluster,
     Config,
@@ -14,8 +14,6 @@ from flavorwatch.cli.options import (
     Models,
     Reason,
     Who,
-    author,
-    required,
     time_option,
 )
 from flavorwatch.cli.output import print_table
@@ -32,6 +30,7 @@ def reprocess(
     since: Since = None,
     method: MethodFile = None,
     model: Models = None,
+    from_files: Annotated[bool, typer.Option("--from-files", help="Read the raw files.")] = False,
     cluster: Cluster = None,
     who: Who = None,
     ledger: Ledger = None,
@@ -39,17 +38,23 @@ def reprocess(
 ) -> None:
     """Add new results for past runs. The old ones stay in the history.
 
-    Each run keeps its own method and models, but for those named. A new model alone needs no raw
-    files; anything else reads them again.
+    Each run keeps its own method and models, but for those named. It is read from the scans that
+    the ledger keeps, or else from its file.
     """
-    from flavorwatch.daemon.revision import Revision
-    from flavorwatch.settings import resolve
-
-    settings = resolve(config, ledger=ledger, method=method, models=tuple(model or ()))
-    with progress_bar() as progress:
-        revision = Revision(settings, names or [], since, progress)
-        tally = revision.record(author(who), required(reason), cluster)
-    conclude(tally, f"{len(tally.processed)} reprocessed, {len(tally.refused)} left as they were.")
+    with opened(ledger, config, who) as records:
+        tally = records.reprocess(
+            names or (),
+            method=method,
+            models=model or (),
+            since=since,
+            reason=reason,
+            from_files=from_files,
+            cluster=cluster,
+        )
+    conclude(
+        tally.refused,
+        f"{len(tally.processed)} reprocessed, {len(tally.refused)} left as they were.",
+    )
 
 
 def preview(
@@ -62,18 +67,11 @@ def preview(
     config: Config = None,
 ) -> None:
     """Show which past samples a method or model would change. Nothing is recorded."""
-    from flavorwatch.bookkeeping.comparison import differences
-    from flavorwatch.daemon.revision import Revision
-    from flavorwatch.settings import resolve
-
-    settings = resolve(config, ledger=ledger, method=method, models=tuple(model or ()))
-    with progress_bar() as progress:
-        tally, samples = Revision(settings, names or [], since, progress).preview()
-    rows = [
-        (sample_id, *difference)
-        for sample_id, (before, after) in samples.items()
-        for difference in differences(before, after, least_percent)
-    ]
+    with opened(ledger, config) as records:
+        rows, tally = records.preview(
+            names or (), method=method, models=model or (), since=since, least_percent=least_percent
+        )
     if rows:
         print_table(["sample_id", "what", "now", "would be"], rows)
-    conclude(tally, f"{len({row[0] for row in rows})} samples would change. Nothing was recorded.")
+    count = len({row.sample_id for row in rows})
+    conclude(tally.refused, f"{count} samples would change. Nothing was recorded.")

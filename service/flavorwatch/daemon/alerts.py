@@ -11,7 +11,7 @@ from flavorwatch.errors import UserError
 from flavorwatch.files import replacing
 from flavorwatch.ledger.connection import open_views
 from flavorwatch.ledger.layout import Layout
-from flavorwatch.ledger.store import read_head
+from flavorwatch.ledger.parts import last_receipt
 
 if TYPE_CHECKING:
     from apprise import Apprise
@@ -42,8 +42,10 @@ class Alerts:
 
     def __init__(self, layout: Layout, urls: Sequence[str]) -> None:
         self._layout, self._apprise = layout, open_apprise(urls)
-        self._seq = read_head(layout).seq
+        self._seq = 0
         self._open: dict[str, str] = {}
+        with suppress(UserError):
+            self._seq = last_receipt(layout)
         with suppress(OSError, ValueError):
             self._seq, self._open = json.loads(layout.alerts.read_text())
         self._failed_s = -_RETRY_AFTER_S
@@ -52,7 +54,8 @@ class Alerts:
         """Announce what has begun and ended, among the daemon's problems and in the ledger."""
         if time.monotonic() - self._failed_s < _RETRY_AFTER_S:
             raise OSError("no alert could be delivered; check the addresses and the network")
-        seq = read_head(self._layout).seq
+        # A ledger in trouble may not answer, and that trouble is what must be announced.
+        seq = self._seq if "ledger" in problems else last_receipt(self._layout)
         recorded = {name: text for name, text in self._open.items() if name.startswith("run ")}
         incidents = self._in_ledger(recorded) if seq > self._seq else {}
         begun = {name: text for name, (text, _) in incidents.items()} | dict(problems)
@@ -70,7 +73,7 @@ class Alerts:
 
     def _in_ledger(self, announced: Mapping[str, str]) -> dict[str, tuple[str, bool]]:
         query = files(__package__).joinpath("incidents.sql").read_text()
-        with open_views(self._layout.folder, threads=1) as views:
+        with open_views(self._layout, threads=1) as views:
             rows = views.execute(query, {"seq": self._seq, "announced": list(announced)}).fetchall()
         return {name: (text, lasts) for name, text, lasts in rows}
 

@@ -11,14 +11,15 @@ from pathlib import Path
 import duckdb
 
 from flavorwatch import clock
-from flavorwatch.bookkeeping.recipe import load_recipe
 from flavorwatch.daemon.alerts import open_apprise
 from flavorwatch.daemon.health import disk_problem
 from flavorwatch.daemon.startup import share_to_watch
-from flavorwatch.errors import UserError
+from flavorwatch.errors import DamagedLedgerError, UserError
 from flavorwatch.ledger.connection import open_views
-from flavorwatch.ledger.layout import Layout
+from flavorwatch.ledger.gaps import state_head, whole_log
+from flavorwatch.ledger.layout import FORMAT, Layout
 from flavorwatch.method.loading import load_method
+from flavorwatch.processing.processing_method import load_processing_method
 from flavorwatch.readers.paths import Stamp
 from flavorwatch.settings import Settings
 from flavorwatch.wording import listing
@@ -75,11 +76,14 @@ def _ledger(settings: Settings) -> str:
     if not layout.format.exists():
         _usable(_nearest(layout.folder), os.W_OK, "written")
         return f"{layout.folder} can be made."
-    Layout.existing(layout.folder)
+    if layout.version() == FORMAT:
+        for part in whole_log(layout, state_head(layout)):
+            if not part.is_intact():
+                raise DamagedLedgerError(f"{part.path.name} is damaged.")
     closed = []
     for path in layout.folder, *layout.folder.rglob("*"):
         # Other files are replaced, and never written to.
-        written = path.is_dir() or path.parent == layout.locks
+        written = path.is_dir() or path.parent in (layout.locks, layout.state)
         if not os.access(path, os.R_OK | (os.W_OK if written else 0)) and path.exists():
             closed.append(str(path))
     if closed:
@@ -105,8 +109,8 @@ def _clock(settings: Settings, runs: dict[str, Stamp]) -> str:
             f"{listing(ahead, 1)} seems written in the future. "
             "Set this computer's clock, or the instrument PC's."
         )
-    if Layout(settings.ledger).format.exists():
-        with open_views(settings.ledger) as views:
+    if (layout := Layout(settings.ledger)).catalog.exists():
+        with open_views(layout) as views:
             if views.execute("FROM history WHERE recorded_at > ? LIMIT 1", [latest]).fetchall():
                 raise UserError("The ledger has records from the future. Check this clock.")
             future = "SELECT file_name FROM runs WHERE acquired_at > ?"
@@ -129,7 +133,7 @@ def _method(settings: Settings) -> str:
 def _models(settings: Settings) -> str:
     if not settings.models:
         return "None is named."
-    names = [bundle.name for bundle in load_recipe(settings).bundles]
+    names = [bundle.name for bundle in load_processing_method(settings).bundles]
     return f"Verified, and suited to the method: {', '.join(names)}."
 
 

@@ -39,5 +39,7 @@ class Pulse:
         # A ledger that cannot be written cannot say so itself, but `systemctl status` can.
         status = " ".join([f"{beat.state(beat.beat_s)}.", *beat.problems.values()])
         notify(f"STATUS={' '.join(status.split()):.500}")
-        with suppress(OSError):
-            write_heartbeat(self._layout, beat)
+        # A folder that was moved away for a restore must not be made again under it.
+        if self._layout.format.exists():
+            with suppress(OSError):
+                write_heartbeat(self._layout, beat)

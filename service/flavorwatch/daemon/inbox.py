@@ -10,8 +10,8 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
-from flavorwatch.daemon.intake import Urgency
 from flavorwatch.daemon.share import Share
+from flavorwatch.processing.intake import Urgency
 from flavorwatch.readers.paths import Stamp, run_of
 
 log = logging.getLogger(__name__)

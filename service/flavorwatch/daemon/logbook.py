@@ -1,29 +1,32 @@
 """What the daemon writes to its log."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from flavorwatch.bookkeeping.journal import Name
-from flavorwatch.ledger.records import Body, CheckRecord, RunRecord, RunStatus, SignalRecord
-from flavorwatch.release.outcomes import Verdict
+from flavorwatch.ledger.records import RunRecord, RunStatus
+from flavorwatch.ledger.state import LedgerState
+from flavorwatch.processing.change import Change
 
 log = logging.getLogger(__name__)
 
 
-def log_runs(records: Mapping[Name, Body]) -> None:
-    """Log the files that a commit has read or refused, and the QCs that it has failed."""
-    for (_, key), body in records.items():
-        if isinstance(body, CheckRecord) and body.verdict is Verdict.FAIL:
-            log.warning("QC run %s failed: %s", key, body.reason)
-        if not isinstance(body, RunRecord):
-            continue
-        if body.source.status is RunStatus.REFUSED:
-            log.warning("Refused %s: %s", body.source.path, body.source.reason)
-        elif (SignalRecord, key) in records:
-            flags = ", ".join(finding.flag for finding in body.findings)
-            log.info(
-                "Processed %s as run %s.%s", body.source.path, key, flags and f" Flags: {flags}."
-            )
+def log_changes(state: LedgerState, changes: Sequence[Change]) -> None:
+    """Log the files that some commits have read or refused, and the QCs that they have failed."""
+    for change in changes:
+        for run_id in change.entered:
+            run = state.get(RunRecord, run_id)
+            if run.source.status is RunStatus.REFUSED:
+                log.warning("Refused %s: %s", run.source.path, run.source.reason)
+            else:
+                flags = ", ".join(finding.flag for finding in run.findings)
+                log.info(
+                    "Processed %s as run %s.%s",
+                    run.source.path,
+                    run_id,
+                    flags and f" Flags: {flags}.",
+                )
+        for run_id, reason in change.failed_qcs.items():
+            log.warning("QC run %s failed: %s", run_id, reason)
 
 
 def log_problems(before: Mapping[str, str], now: Mapping[str, str]) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from flavorwatch.bookkeeping.recipe import Recipe, load_recipe
-from flavorwatch.daemon.marks import Marks, marks_of
+from flavorwatch.processing.marks import Marks, marks_of
+from flavorwatch.processing.processing_method import ProcessingMethod, load_processing_method
 from flavorwatch.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -15,13 +15,13 @@ _RELOADED = {"method", "models", "name_patterns", "timezone"}
 
 
 class Reloader:
-    """Keeps the last good recipe. `problem` says why the files' newer state is not in use."""
+    """Keeps the last good processing. `problem` says why the files' newer state is not in use."""
 
     def __init__(self, config: Path | None, load_settings: Callable[[], Settings]) -> None:
         self._config, self._load_settings = config, load_settings
         self.settings = self._newest = load_settings()
         self._loaded = self._seen = self._marks()
-        self.recipe: Recipe = load_recipe(self.settings)
+        self.processing: ProcessingMethod = load_processing_method(self.settings)
         self.problem: str | None = None
 
     def poll(self) -> None:
@@ -32,7 +32,7 @@ class Reloader:
         self._loaded = self._seen
         try:
             self._newest = self._load_settings()
-            self.recipe = load_recipe(self._newest)
+            self.processing = load_processing_method(self._newest)
         except Exception as error:  # However the files are broken, the runs go on.
             self.problem = f"The last good method and models stay in use. {error}"
             return

@@ -11,27 +11,30 @@ from pathlib import Path
 
 import duckdb
 
-from flavorwatch.bookkeeping.arrival import Arrival, path_text
-from flavorwatch.bookkeeping.book import Book
-from flavorwatch.daemon.chores import Chores
+from flavorwatch.daemon.background import BackgroundTasks
 from flavorwatch.daemon.health import Pulse, disk_problem
 from flavorwatch.daemon.inbox import Inbox
-from flavorwatch.daemon.intake import Intake, Job, Urgency
-from flavorwatch.daemon.logbook import log_runs
+from flavorwatch.daemon.logbook import log_changes
+from flavorwatch.daemon.pending import PendingFiles
 from flavorwatch.daemon.reloading import Reloader
-from flavorwatch.daemon.rereading import StaleRuns
 from flavorwatch.daemon.share import Share
 from flavorwatch.daemon.sheet_drop import SheetDrop
 from flavorwatch.daemon.systemd import notify
-from flavorwatch.daemon.traffic import Traffic
 from flavorwatch.errors import UserError
 from flavorwatch.ledger.heartbeat import Heartbeat
+from flavorwatch.processing.arrival import Arrival, path_text
+from flavorwatch.processing.intake import Intake, Job, Urgency
+from flavorwatch.processing.processing_method import ProcessingMethod
+from flavorwatch.processing.rereading import StaleRuns, scans_jobs
+from flavorwatch.processing.upgrading import awaits_scans
+from flavorwatch.processing.writer import LedgerWriter
 
 log = logging.getLogger(__name__)
 
 WHO = "daemon"
 _TICK_S = 0.25
 _POLL_S = 1.0
+_PRUNING_S = 60.0
 _MOST_WAITING_SHOWN = 50
 
 # A command that is suspended while it writes must not silence the daemon.
@@ -41,34 +44,40 @@ _LOCK_PATIENCE_S = 5.0
 class Daemon:
     """One folder, one ledger. All decisions are made on the thread that calls `run`."""
 
-    def __init__(self, share: Share, book: Book, reloader: Reloader) -> None:
+    def __init__(self, share: Share, writer: LedgerWriter, reloader: Reloader) -> None:
         settings = reloader.settings
-        book.store.lock.timeout = _LOCK_PATIENCE_S
-        self._share, self._book, self._reloader = share, book, reloader
+        writer.store.patience_s = _LOCK_PATIENCE_S
+        self._share, self._writer, self._reloader = share, writer, reloader
         self._messages: queue.SimpleQueue[tuple[Job, Arrival | None]] = queue.SimpleQueue()
-        self._intake = Intake(book, reloader.recipe, settings, self._messages.put, resident=True)
-        self._traffic = Traffic(book, self._intake, settings.unfinished_after_s)
-        self._inbox = Inbox(
-            share, settings.scan_interval_s, self._traffic.needs_no_look, self._offer
+        self._intake = Intake(
+            writer.store, reloader.processing, settings, self._messages.put, resident=True
         )
-        self._sheets = SheetDrop(settings.sheets, book) if settings.sheets else None
-        self._stale = StaleRuns()
-        self._chores = Chores(book.layout, settings)
-        self._pulse = Pulse(book.layout)
+        self._pending = PendingFiles(writer.store, self._intake, settings.unfinished_after_s)
+        self._inbox = Inbox(
+            share, settings.scan_interval_s, self._pending.needs_no_look, self._offer
+        )
+        self._sheets = SheetDrop(settings.sheets, writer) if settings.sheets else None
+        self._stale = StaleRuns(writer.bundles)
+        self._background = BackgroundTasks(writer.layout, settings)
+        self._pulse = Pulse(writer.layout)
         self._ledger_problem: str | None = None
-        self._next_write_s = 0.0
+        self._next_write_s = self._next_pruning_s = 0.0
+        self._second_readings = 0
+        self._adopted: ProcessingMethod | None = None
 
     def run(self, stop: threading.Event) -> None:
         """Work until told to stop. Whatever is not recorded by then is found at the next start."""
         with ExitStack() as parts:
             parts.enter_context(self._intake)
             # Waiting on `stop` would hold the lock that a signal handler needs to set it.
-            ready = self._intake.crew.ready
+            ready = self._intake.pool.ready
             while not (ready.done() or stop.is_set()):
                 time.sleep(0.02)
             if not stop.is_set():
                 ready.result()
-                for part in self._inbox, self._chores, self._sheets:
+                # The scan must not meet a state that is still being built.
+                self._write(tend=True)
+                for part in self._inbox, self._background, self._sheets:
                     if part:
                         parts.enter_context(part)
                 self._serve(stop)
@@ -78,57 +87,79 @@ class Daemon:
 
     def _serve(self, stop: threading.Event) -> None:
         self._beat()
-        log.info("Watching %s; the ledger is %s.", self._share.folder, self._book.layout.catalog)
+        log.info("Watching %s; the ledger is %s.", self._share.folder, self._writer.layout.catalog)
         notify("READY=1")
         polled_s = 0.0
         while not stop.is_set():
             self._take_messages()
             self._write()
-            self._traffic.look_at_due()
+            self._pending.look_at_due()
             if time.monotonic() - polled_s >= _POLL_S:
                 polled_s = time.monotonic()
                 self._poll()
 
     def _offer(self, path: Path, urgency: Urgency) -> None:
-        self._messages.put((Job(path, urgency), None))
+        self._messages.put((Job((path,), urgency), None))
 
     def _take_messages(self) -> None:
         with suppress(queue.Empty):
             job, arrival = self._messages.get(timeout=_TICK_S)
             while True:
                 if arrival:
-                    self._traffic.take(job, arrival)
+                    self._pending.take(job, arrival)
                 else:
-                    self._traffic.look_at(job.path, job.urgency)
+                    self._pending.look_at(job.paths[0], job.urgency)
                 job, arrival = self._messages.get_nowait()
 
-    def _write(self) -> None:
+    def _write(self, *, tend: bool = False) -> None:
         """Record what is ready. If the ledger cannot be written, it is kept for another try."""
         if time.monotonic() < self._next_write_s:
             return
-        started_s = time.thread_time()
         try:
-            if self._traffic.unrecorded:
-                log_runs(self._book.record(self._traffic.unrecorded, WHO, "a file arrived"))
-                self._traffic.mark_recorded()
+            if tend or self._ledger_problem:
+                self._tend()
+            if self._pending.unrecorded:
+                changes = self._writer.record(self._pending.unrecorded, WHO, "a file arrived")
+                self._second_readings -= self._pending.mark_recorded()
+                log_changes(self._writer.store.glance(), changes)
             if self._sheets:
                 self._sheets.import_ready(WHO)
         except (OSError, UserError, duckdb.Error) as error:
             self._ledger_problem = (
                 f"The ledger cannot be written, so new runs wait. {_cause(error)}"
             )
-            # Each try reads the ledger anew, which for a large one takes seconds.
-            pause_s = max(_POLL_S, 10 * (time.thread_time() - started_s))
-            self._next_write_s = time.monotonic() + pause_s
+            self._next_write_s = time.monotonic() + _POLL_S
         else:
             self._ledger_problem = None
 
+    def _tend(self) -> None:
+        """Look for a gap in the ledger, and do the work that no new file brings."""
+        writer, processing = self._writer, self._reloader.processing
+        with writer.store.reading() as state:
+            if not (self._pending.busy or self._second_readings):
+                jobs = self._stale.jobs(state, processing)
+                if (
+                    not jobs
+                    and awaits_scans(writer.layout)
+                    and not (jobs := scans_jobs(state, processing))
+                ):
+                    writer.layout.upgrading.unlink()
+                self._second_readings += len(jobs)
+                for job in jobs:
+                    self._intake.submit(job)
+        if processing is not self._adopted:
+            with writer.change(WHO, "the method was loaded") as change:
+                if processing.method and not processing.carried:
+                    change.adopt(processing.method)
+            self._adopted = processing
+        if time.monotonic() >= self._next_pruning_s:
+            writer.drop_old_scans(self._reloader.settings, WHO)
+            self._next_pruning_s = time.monotonic() + _PRUNING_S
+
     def _poll(self) -> None:
         self._reloader.poll()
-        self._intake.recipe = self._reloader.recipe
-        if not self._traffic.busy and not self._ledger_problem:
-            for job in self._stale.jobs(self._book.state, self._reloader.recipe):
-                self._intake.submit(job)
+        self._intake.processing = self._reloader.processing
+        self._write(tend=True)
         notify("WATCHDOG=1")
         self._beat()
 
@@ -138,28 +169,31 @@ class Daemon:
             "folder": lost and f"The folder {self._share.folder} is lost: {lost}.",
             "subfolders": unreadable and f"These cannot be read: {', '.join(unreadable[:5])}.",
             "ledger": self._ledger_problem,
-            "disk": disk_problem(self._book.layout.folder),
+            "disk": disk_problem(self._writer.layout.folder),
             "recipe": self._reloader.problem,
             **(self._sheets.problems if self._sheets else {}),
-            **self._chores.problems,
+            **self._background.problems,
         }
         return {path_text(name): path_text(text) for name, text in problems.items() if text}
 
     def _beat(self, *, running: bool = True) -> None:
-        recipe, waiting = self._reloader.recipe, self._traffic.waiting.reasons(time.monotonic())
+        processing, waiting = (
+            self._reloader.processing,
+            self._pending.waiting.reasons(time.monotonic()),
+        )
         beat = Heartbeat(
             time.time(),
             running,
             os.getpid(),
             path_text(self._share.folder),
-            recipe.method.name if recipe.method else None,
-            [bundle.name for bundle in recipe.bundles],
-            len(self._traffic.busy.keys() - waiting.keys()),
+            processing.method.name if processing.method else None,
+            [bundle.name for bundle in processing.bundles],
+            len(self._pending.busy.keys() - waiting.keys()),
             {path_text(path): why for path, why in islice(waiting.items(), _MOST_WAITING_SHOWN)},
             self._problems(),
             self._share.mount_point,
         )
-        self._chores.heartbeat = beat
+        self._background.heartbeat = beat
         self._pulse.publish(beat)
 
 

@@ -8,11 +8,11 @@ from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
-from flavorwatch.bookkeeping.book import Book
-from flavorwatch.bookkeeping.sheets import load_sheet
-from flavorwatch.daemon.marks import COARSEST_TIME_S, Marks, marks_of
 from flavorwatch.errors import UserError
 from flavorwatch.ledger.records import SheetRecord
+from flavorwatch.processing.importing import add_sheet, load_sheet
+from flavorwatch.processing.marks import COARSEST_TIME_S, Marks, marks_of
+from flavorwatch.processing.writer import LedgerWriter
 
 log = logging.getLogger(__name__)
 
@@ -28,25 +28,22 @@ _STILL_S, _STILL_WITHIN_A_LINE_S = COARSEST_TIME_S, 15.0
 class SheetDrop:
     """A folder of sheets. It is read on a thread of its own, since its share may hang."""
 
-    def __init__(self, folder: Path, book: Book) -> None:
-        self._folder, self._book = folder, book
+    def __init__(self, folder: Path, writer: LedgerWriter) -> None:
+        self._folder, self._writer = folder, writer
         self._seen: dict[Path, tuple[Marks, float]] = {}
         self._taken: dict[Path, Marks] = {}
         self._ready: deque[tuple[Path, SheetRecord]] = deque()
         self._rejected: dict[Path, str] = {}
         self._stopped = threading.Event()
-        recorded = book.store.select(SheetRecord, "why, sheet.name")
-        last = {name: key for key, why, name in recorded if why == _why(name)}
-        self._versions = {
-            s.name: s for s in book.store.current(SheetRecord, last.values()).values()
-        }
+        self._thread = threading.Thread(target=self._keep_looking, name="sheets", daemon=True)
 
     def __enter__(self) -> "SheetDrop":
-        threading.Thread(target=self._keep_looking, name="sheets", daemon=True).start()
+        self._thread.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._stopped.set()
+        self._thread.join(timeout=2)
 
     @property
     def problems(self) -> dict[str, str]:
@@ -108,18 +105,19 @@ class SheetDrop:
     def _import(self, sheet: SheetRecord, who: str) -> None:
         # A file outranks its own earlier content, whatever their times: a slow copy ends by taking
         # on the original's, and the clock may have stepped back.
-        earlier = self._versions.get(sheet.name)
-        if earlier and earlier.rows != sheet.rows and earlier.saved_at >= sheet.saved_at:
-            sheet = replace(sheet, saved_at=earlier.saved_at + timedelta(microseconds=1))
-        with self._book.change(who, _why(sheet.name)) as change:
-            is_new = change.add_sheet(sheet)
+        with self._writer.change(who, why := f"sheet {sheet.name} was dropped") as change:
+            saves = (
+                change.state.record(SheetRecord, s.key)
+                for s, _ in change.state.sheets.saves(sheet.name)
+            )
+            dropped = [each for each in saves if each and each.why == why]
+            earlier = max(dropped, key=lambda each: each.seq).body if dropped else None
+            if earlier and earlier.rows != sheet.rows and earlier.saved_at >= sheet.saved_at:
+                later = earlier.saved_at + timedelta(microseconds=1)
+                sheet = replace(sheet, saved_at=later, modified_at=None)
+            is_new = add_sheet(change, sheet)
         if is_new:
-            self._versions[sheet.name] = sheet
             log.info("Imported %d rows from %s.", len(sheet.rows), sheet.name)
-
-
-def _why(name: str) -> str:
-    return f"sheet {name} was dropped"
 
 
 def _stops_within_a_line(path: Path) -> bool:

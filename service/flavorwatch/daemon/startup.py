@@ -9,14 +9,14 @@ from contextlib import contextmanager
 from filelock import FileLock, Timeout
 from watchdog.utils import BaseThread
 
-from flavorwatch.bookkeeping.arrival import path_text
-from flavorwatch.bookkeeping.book import Book
 from flavorwatch.daemon.reloading import Reloader
 from flavorwatch.daemon.service import Daemon
 from flavorwatch.daemon.share import Share
 from flavorwatch.errors import UserError
+from flavorwatch.interface.ledger import Ledger
 from flavorwatch.ledger.heartbeat import read_heartbeat
 from flavorwatch.ledger.layout import Layout
+from flavorwatch.processing.arrival import path_text
 from flavorwatch.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -33,16 +33,17 @@ def serve(reloader: Reloader, stop: threading.Event) -> None:
         raise UserError(
             f"{share.folder} is not a folder. Check the path, and that its share is mounted."
         )
-    book = Book(reloader.settings.ledger)
-    try:
-        lock = FileLock(book.layout.locks / "daemon").acquire(timeout=1)
-    except Timeout:
-        raise UserError(
-            f"Another daemon is already writing to {book.layout.folder}. "
-            "Stop it, or choose another --ledger."
-        ) from None
-    with lock, _ending_with_any_thread(stop):
-        Daemon(share, book, reloader).run(stop)
+    with Ledger(reloader.settings.ledger) as ledger:
+        writer = ledger.for_daemon()
+        try:
+            lock = FileLock(writer.layout.locks / "daemon").acquire(timeout=1)
+        except Timeout:
+            raise UserError(
+                f"Another daemon is already writing to {writer.layout.folder}. "
+                "Stop it, or choose another --ledger."
+            ) from None
+        with lock, _ending_with_any_thread(stop):
+            Daemon(share, writer, reloader).run(stop)
 
 
 def share_to_watch(settings: Settings) -> Share:

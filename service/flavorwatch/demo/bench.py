@@ -16,9 +16,7 @@ import tomlkit
 from flavorwatch.demo.sequences import Injection
 from flavorwatch.errors import UserError
 from flavorwatch.files import replacing
-from flavorwatch.ledger.connection import open_views
-from flavorwatch.ledger.heartbeat import read_heartbeat
-from flavorwatch.ledger.layout import Layout
+from flavorwatch.interface.ledger import Ledger
 from flavorwatch.simulate.mzml import write_mzml
 from flavorwatch.tables.writing import write_csv
 
@@ -46,10 +44,9 @@ class Bench:
     def _is_earlier_demo(self) -> bool:
         if not self.config.is_file() or not self.config.read_bytes().startswith(_HEADING.encode()):
             return False
-        if not Layout(self.ledger).format.exists():
-            return True
-        with open_views(self.ledger) as views:
-            return not views.execute("FROM runs WHERE NOT simulated").fetchall()
+        with Ledger(self.ledger, create=False) as ledger:
+            real = "FROM runs WHERE NOT simulated"
+            return not (ledger.layout.format.exists() and ledger.sql(real).fetchall())
 
     def configure(self, model: str, method: Path | None = None) -> None:
         """Write the configuration, which a running daemon takes up by itself."""
@@ -72,7 +69,7 @@ class Bench:
         """Wait until the daemon is applying a model."""
 
         def is_applied() -> bool:
-            beat = read_heartbeat(Layout(self.ledger))
+            beat = Ledger(self.ledger).heartbeat()
             if beat and "recipe" in beat.problems:
                 raise UserError(beat.problems["recipe"])
             return bool(beat and model in beat.models)
@@ -94,8 +91,8 @@ class Bench:
         return time.monotonic() - closed_s
 
     def _await_row(self, query: str, name: str) -> None:
-        with open_views(self.ledger) as views:
-            self._await(lambda: views.execute(query, [name]).fetchall())
+        with Ledger(self.ledger, create=False) as ledger:
+            self._await(lambda: ledger.sql(query, [name]).fetchall())
 
     def _await(self, condition: Callable[[], object]) -> None:
         deadline_s = time.monotonic() + _PATIENCE_S

@@ -9,19 +9,55 @@ import duckdb
 from flavorwatch.errors import UserError
 from flavorwatch.files import replacing
 from flavorwatch.ledger.connection import Connection, identifier, literal, one_line
+from flavorwatch.ledger.layout import Layout
 from flavorwatch.tables.writing import FORMULA, SIGNED_NUMBER
 
 _EXCEL_ROWS = 1_048_575
 _EXCEL_CELL_CHARACTERS = 32_767
-_EVERYDAY = "report", "samples", "results", "specifications", "runs", "compounds", "predictions"
+_EVERYDAY = (
+    "report",
+    "samples",
+    "results",
+    "specifications",
+    "gates",
+    "runs",
+    "compounds",
+    "predictions",
+)
 
 Tables = Mapping[str, str]
 
 
-def views_to_export(
-    connection: Connection, path: Path, views: Sequence[str], since: datetime | None
+def check_request(
+    layout: Layout,
+    path: Path,
+    views: Sequence[str],
+    query: str | None,
+    since: datetime | None,
+    *,
+    force: bool,
+) -> None:
+    """Refuse an export that contradicts itself, or would overwrite something."""
+    if query and (views or since):
+        raise UserError("--query cannot go with --view or --since. Put the condition in the query.")
+    if path.suffix.lower() == ".mzqc" and (query or views):
+        raise UserError("mzQC holds run metrics only. Leave out --view and --query.")
+    if any(map(path.resolve().is_relative_to, (layout.catalog, layout.log, layout.tables))):
+        raise UserError(f"{path} is part of the ledger. Export to another place.")
+    if path.exists() and not force:
+        raise UserError(f"{path} exists already. Name another file, or add --force.")
+
+
+def queries_for(
+    connection: Connection,
+    path: Path,
+    views: Sequence[str],
+    query: str | None,
+    since: datetime | None,
 ) -> Tables:
-    """Return a query for each view that is named, or that suits the kind of file."""
+    """Return the query given, or one for each view that is named or that suits the kind of file."""
+    if query:
+        return {"query": query.strip().rstrip(";") + "\n"}
     known = [name for (name,) in connection.execute("SHOW TABLES").fetchall()]
     for view in set(views) - set(known):
         raise UserError(f"There is no view {view!r}. Choose among {', '.join(known)}.")

@@ -1,12 +1,15 @@
 -- The samples that changed after revision {sent}, up to {head}. Numbers go out only for a sample
 -- that is released or unchecked. Any other gets one row, which withdraws whatever went before.
-WITH changed AS (
-  SELECT key AS sample_id, max(seq) AS revision,
-    arg_max({{'release': sample.release, 'reason': sample.reason}}, seq) AS state
-  FROM history WHERE kind = 'sample' AND seq > {sent} GROUP BY key HAVING revision <= {head}
+WITH states AS NOT MATERIALIZED (
+  SELECT key AS sample_id, seq, coalesce(sample.revision, seq) AS revision,
+    sample.release AS release, sample.reason AS reason
+  FROM history WHERE kind = 'sample'
+), changed AS (
+  SELECT sample_id, max(revision) AS revision,
+    arg_max({{'release': release, 'reason': reason}}, seq) AS state
+  FROM states WHERE revision > {sent} GROUP BY sample_id HAVING max(revision) <= {head}
 ), sent AS (
-  SELECT key FROM history
-  WHERE kind = 'sample' AND seq <= {sent} AND sample.release IN ('released', 'unchecked')
+  SELECT sample_id FROM states WHERE revision <= {perhaps_sent} AND release IN ('released', 'unchecked')
 )
 SELECT sample_id, revision, sample_id IN (FROM sent) AS correction,
   coalesce(state.release, 'withdrawn') AS release, coalesce(may_ship, false) AS may_ship,
@@ -14,4 +17,4 @@ SELECT sample_id, revision, sample_id IN (FROM sent) AS correction,
 FROM changed LEFT JOIN (
   FROM report WHERE revision > {sent} AND release IN ('released', 'unchecked')
 ) AS numbers USING (sample_id, revision)
-ORDER BY revision, model, name
+ORDER BY revision, sample_id, model, name

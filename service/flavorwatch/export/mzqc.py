@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from flavorwatch import __version__, clock
+from flavorwatch.analysis.result import Analysis
 from flavorwatch.errors import UserError
 from flavorwatch.files import replacing
-from flavorwatch.ledger.records import RunRecord, SignalRecord
-from flavorwatch.ledger.store import Store
+from flavorwatch.ledger.records import SignalRecord, Source
+from flavorwatch.ledger.state import LedgerState
+from flavorwatch.method.results import CompoundStatus
 from flavorwatch.readers.paths import ANDI_ENDINGS, MZML_ENDINGS
 
 Element = dict[str, Any]
@@ -18,10 +20,6 @@ _VOCABULARIES = {
     "Proteomics Standards Initiative Mass Spectrometry Ontology": "ms",
     "Unit Ontology": "uo",
 }
-_RUNS = """run.source.acquired_at, run.source.file_name, run.source.path, run.source.sha256,
-    run.source.simulated"""
-_SIGNALS = """signal.analysis.scan_count, signal.analysis.start_s, signal.analysis.end_s,
-    len(signal.analysis.peaks), len([1 FOR s IN signal.analysis.signals IF s.status = 'found'])"""
 
 
 def _term(accession: str, name: str, **more: Any) -> Element:
@@ -38,13 +36,15 @@ _SOFTWARE = _term(
 )
 
 
-def write_mzqc(store: Store, path: Path, since: datetime | None) -> int:
+def write_mzqc(state: LedgerState, path: Path, since: datetime | None) -> int:
     """Write the metrics of the runs that were read, and return how many there were."""
-    signals = {run_id: metrics for run_id, *metrics in store.select(SignalRecord, _SIGNALS)}
     qualities = [
-        {"metadata": _metadata(run_id, *source), "qualityMetrics": _metrics(*signals[run_id])}
-        for run_id, acquired_at, *source in store.select(RunRecord, _RUNS)
-        if run_id in signals and acquired_at >= (since or datetime.min)
+        {
+            "metadata": _metadata(run.run_id, run.source),
+            "qualityMetrics": _metrics(state.get(SignalRecord, run.run_id).analysis),
+        }
+        for run in state.runs.since(clock.micros(since or datetime.min))
+        if run.was_read
     ]
     if not qualities:
         raise UserError("There is no run to describe, and mzQC needs one. Check --since.")
@@ -64,14 +64,14 @@ def write_mzqc(store: Store, path: Path, since: datetime | None) -> int:
     return len(qualities)
 
 
-def _metadata(run_id: str, name: str, path: str, sha256: str, simulated: bool) -> Element:
+def _metadata(run_id: str, source: Source) -> Element:
     # Names must be unique within the file, and a lab's need not be.
-    unique = f"{name} ({run_id}{', simulated' * simulated})"
+    unique = f"{source.file_name} ({run_id}{', simulated' * source.simulated})"
     file = {
         "name": unique,
-        "location": Path(path).absolute().as_uri(),
-        "fileFormat": _format(name.lower()),
-        "fileProperties": [_term("MS:1003151", "SHA-256", value=sha256)],
+        "location": Path(source.path).absolute().as_uri(),
+        "fileFormat": _format(source.file_name.lower()),
+        "fileProperties": [_term("MS:1003151", "SHA-256", value=source.sha256)],
     }
     return {"label": unique, "inputFiles": [file], "analysisSoftware": [_SOFTWARE]}
 
@@ -84,9 +84,11 @@ def _format(name: str) -> Element:
     return _term("MS:1000560", "mass spectrometer file format")
 
 
-def _metrics(scans: int, start_s: float, end_s: float, peaks: int, found: int) -> list[Element]:
+def _metrics(analysis: Analysis) -> list[Element]:
+    start_s, end_s, peaks = analysis.start_s, analysis.end_s, len(analysis.peaks)
+    found = sum(each.status is CompoundStatus.FOUND for each in analysis.signals)
     metrics = (
-        ("MS:4000059", "number of MS1 spectra", scans, _COUNT),
+        ("MS:4000059", "number of MS1 spectra", analysis.scan_count, _COUNT),
         ("MS:4000053", "chromatography duration", end_s - start_s, _SECOND),
         ("MS:4000070", "retention time acquisition range", [start_s, end_s], _SECOND),
         ("MS:4000102", "number of detected quantification data points", peaks, _COUNT),

@@ -1,20 +1,24 @@
 """Copying a live ledger. The copy is itself a ledger, so restoring it is moving it."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from flavorwatch.errors import UserError
 from flavorwatch.files import sync
 from flavorwatch.ledger import catalog
-from flavorwatch.ledger.checksums import checksum_path
-from flavorwatch.ledger.compaction import held_still
+from flavorwatch.ledger.compaction import held_still, write_seal
+from flavorwatch.ledger.creation import write_empty_files
+from flavorwatch.ledger.gaps import state_head, whole_log
 from flavorwatch.ledger.layout import Layout
+from flavorwatch.ledger.parts import read_seal, write_receipt
+from flavorwatch.ledger.tables import mend_tables
 from flavorwatch.ledger.verification import Verification, verify
 
 
-def back_up(folder: Path, destination: Path) -> Verification:
+def back_up(layout: Layout, destination: Path) -> Verification:
     """Copy a ledger to a new folder, which appears only if the copy is whole."""
-    layout, destination = Layout.existing(folder), destination.resolve()
+    destination = destination.resolve()
     if destination.is_relative_to(layout.folder):
         raise UserError(f"{destination} is inside the ledger. Choose a folder outside it.")
     if destination.exists() and any(destination.iterdir()):
@@ -22,14 +26,19 @@ def back_up(folder: Path, destination: Path) -> Verification:
     copy = Layout(destination.with_name(f".{destination.name}.partial"))
     shutil.rmtree(copy.folder, ignore_errors=True)
     with held_still(layout):
-        # The head goes first, so that it promises no record that the copy lacks.
-        _copy(layout, copy, [layout.format, layout.head])
-        marker = layout.sealed / f"{layout.watermark():010}"
-        parts = [*layout.empty_parts(), *layout.live_parts()]
-        _copy(layout, copy, [marker, *parts, *map(checksum_path, parts)])
-    _copy(layout, copy, [*layout.bundles.glob("[!.]*/*"), *layout.traces.glob("*/[!.]*")])
+        # The cursor goes first, so that it promises no change that the copy lacks.
+        _copy(layout, copy, [layout.format, layout.upgrading, layout.lims_cursor])
+        parts = whole_log(layout, state_head(layout))
+        _copy(layout, copy, [part.path for part in parts])
+        write_seal(copy, read_seal(layout))
+    for part in parts[-1:]:
+        write_receipt(copy, part.first, part.last)
+    for folder in "bundles", "traces", "scans":
+        _copy(layout, copy, list(layout.folder.glob(f"{folder}/[!.]*/[!.]*")))
+    write_empty_files(copy)
+    mend_tables(copy)
     catalog.publish(copy, home=destination)
-    verification = verify(copy.folder)
+    verification = verify(copy)
     if verification.faults:
         shutil.rmtree(copy.folder)
         raise UserError(
@@ -44,4 +53,6 @@ def _copy(layout: Layout, copy: Layout, files: list[Path]) -> None:
     for file in files:
         target = copy.folder / file.relative_to(layout.folder)
         target.parent.mkdir(parents=True, exist_ok=True)
-        sync(Path(shutil.copyfile(file, target)))
+        # If a file that is needed has gone, the verification says so.
+        with suppress(FileNotFoundError):
+            sync(Path(shutil.copyfile(file, target)))

@@ -1,35 +1,35 @@
 """The catalog: a small DuckDB file of views over the records, for any stock client to open."""
 
 import hashlib
-import re
+import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from flavorwatch.files import replacing
 from flavorwatch.ledger.connection import literal, pattern, scratch
-from flavorwatch.ledger.layout import COLD, Layout
+from flavorwatch.ledger.layout import Layout
+from flavorwatch.ledger.views import all_views, edition
 
-SQL = Path(__file__).parent / "sql"
 
-# A view's file opens with its description, and has each column's after the column's name.
-_DESCRIPTION = re.compile(r"\A-- (.+)")
-_COLUMN = re.compile(r'(\w+)"?,?  -- (.+)$', re.MULTILINE)
+def is_current(layout: Layout) -> bool:
+    """Tell whether the catalog suits this release and this folder."""
+    if not (layout.catalog.exists() and layout.views.exists()):
+        return False
+    with layout.views.open(encoding="utf-8") as views:
+        return _name(layout.folder) in views.readline()
 
 
 def publish(layout: Layout, *, home: Path | None = None) -> None:
-    """Write the catalog and `views.sql`, unless they already suit this release and this folder.
-
-    `home` is where the folder will stand, if that is not where it stands now.
-    """
+    """Write the catalog and `views.sql`, for the place where the folder stands or will stand."""
     home = home or layout.folder
-    sources = "".join(file.read_text() for file in sorted(SQL.rglob("*.sql")))
-    digest = hashlib.sha256((sources + str(home)).encode()).hexdigest()[:16]
-    heading = f"-- The views of a flavorwatch ledger, for `duckdb -init views.sql` ({digest})\n"
-    if layout.catalog.exists() and layout.views.exists():
-        with layout.views.open() as views:
-            if views.readline() == heading:
-                return
-    script = _script(home)
+    variable = f"ledger_dir_{_name(home)}"
+    heading = (
+        f"-- The views of a flavorwatch ledger, for `duckdb -init views.sql` ({_name(home)})\n"
+    )
+    place = (
+        f"coalesce(getvariable('{variable}'), getvariable('ledger_dir'), {literal(pattern(home))})"
+    )
+    script = "\n".join(line for view in all_views() for line in view.statements(place)) + "\n"
     with TemporaryDirectory() as folder, replacing(layout.catalog, durable=True) as temporary:
         # Built elsewhere, so that a crash leaves no write-ahead log in the ledger.
         built = Path(folder, layout.catalog.name)
@@ -41,31 +41,14 @@ def publish(layout: Layout, *, home: Path | None = None) -> None:
                 f"BEGIN; {script} COMMIT; CHECKPOINT"
             )
         temporary.write_bytes(built.read_bytes())
-        # One person who opened it for writing would lock out all the rest.
-        temporary.chmod(0o444)
+        if os.name == "nt" and layout.catalog.exists():
+            # Windows replaces no read-only file.
+            layout.catalog.chmod(0o644)
+    # One person who opened it for writing would lock out all the rest.
+    layout.catalog.chmod(0o444)
     with replacing(layout.views, durable=True) as temporary:
-        temporary.write_text(heading + script)
+        temporary.write_text(heading + script, encoding="utf-8")
 
 
-def _script(home: Path) -> str:
-    from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
-    templates = Environment(loader=FileSystemLoader(SQL), undefined=StrictUndefined)
-    folder = f"coalesce(getvariable('ledger_dir'), {literal(pattern(home))})"
-    macros = templates.get_template("current.sql").make_module(
-        {"folder": folder, "cold_span": COLD.span}
-    )
-    statements = []
-    for file in sorted((SQL / "views").glob("*.sql")):
-        view, text = file.stem, file.read_text()
-        query = templates.from_string(text).render(ledger=macros)
-        statements.append(f"CREATE OR REPLACE VIEW {view} AS\n{query};")
-        statements += [
-            f"COMMENT ON VIEW {view} IS {literal(description)};"
-            for description in _DESCRIPTION.findall(text)
-        ]
-        statements += [
-            f'COMMENT ON COLUMN {view}."{column}" IS {literal(comment)};'
-            for column, comment in _COLUMN.findall(text)
-        ]
-    return "\n".join(statements) + "\n"
+def _name(home: Path) -> str:
+    return hashlib.sha256(os.fsencode(f"{edition()} {home}")).hexdigest()[:16]

@@ -4,7 +4,7 @@ import dataclasses
 import hashlib
 import json
 import typing
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -13,7 +13,15 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
-from flavorwatch.ledger.connection import Connection, literal
+from flavorwatch.ledger.connection import (
+    Connection,
+    copy_to,
+    files_query,
+    literal,
+    pattern,
+    scratch,
+)
+from flavorwatch.ledger.parts import Head
 from flavorwatch.ledger.records import BODIES, Body, Record, kind_of
 
 KINDS: dict[str, type[Body]] = {kind_of(body): body for body in BODIES}
@@ -40,29 +48,24 @@ def sql_type(annotation: Any) -> str:
     if origin is Literal:
         return sql_type(type(arguments[0]))
     if dataclasses.is_dataclass(annotation):
-        return _struct(typing.get_type_hints(annotation))
+        fields = typing.get_type_hints(annotation).items()
+        members = ", ".join(f'"{name}" {sql_type(hint)}' for name, hint in fields)
+        return f"STRUCT({members})"
     return next(name for scalar, name in _SCALARS.items() if issubclass(annotation, scalar))
 
 
-def _struct(fields: dict[str, Any]) -> str:
-    members = ", ".join(f'"{name}" {sql_type(hint)}' for name, hint in fields.items())
-    return f"STRUCT({members})"
-
-
 @cache
-def row_type() -> str:
-    """Return the type of a whole row."""
-    envelope = {
-        name: hint for name, hint in typing.get_type_hints(Record).items() if name != "body"
-    }
-    return _struct({**envelope, "kind": str, "digest": str, **KINDS})
+def _columns() -> str:
+    hints = typing.get_type_hints(Record) | {"kind": str, "digest": str} | KINDS
+    types = (f"{name!r}: {literal(sql_type(hints[name]))}" for name in hints if name != "body")
+    return f"{{{', '.join(types)}}}"
 
 
 # The converter between a type and JSON.
 adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
-def _envelope(record: Record) -> dict[str, Any]:
+def _envelope(record: Record[Any]) -> dict[str, Any]:
     return {
         "seq": record.seq,
         "kind": kind_of(type(record.body)),
@@ -74,7 +77,7 @@ def _envelope(record: Record) -> dict[str, Any]:
     }
 
 
-def chain(previous: str, record: Record) -> str:
+def chain(previous: str, record: Record[Any]) -> str:
     """Return a record's digest, which covers the digest of the record before it.
 
     Defaults are left out, so that a field added by a later format leaves old digests valid.
@@ -84,40 +87,49 @@ def chain(previous: str, record: Record) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def encode(previous: str, record: Record) -> tuple[str, str]:
-    """Return a record's row as JSON, and its digest.
-
-    The digest is of the body as it will be read back. One that could not be read back raises.
-    """
-    convert = adapter(type(record.body))
-    body = convert.dump_json(record.body).decode()
-    digest = chain(previous, dataclasses.replace(record, body=convert.validate_json(body)))
+def _line(record: Record[Any], digest: str) -> bytes:
     envelope = json.dumps({**_envelope(record), "digest": digest})
-    return f'{envelope[:-1]}, "{kind_of(type(record.body))}": {body}}}', digest
+    body = adapter(type(record.body)).dump_json(record.body)
+    return f'{envelope[:-1]}, "{kind_of(type(record.body))}": '.encode() + body + b"}\n"
 
 
-def decode(row: str) -> tuple[Record, str]:
-    """Return the record and the stored digest in a row given as JSON."""
-    fields = json.loads(row)
-    kind = fields["kind"]
-    record = Record(
-        seq=fields["seq"],
-        key=fields["key"],
-        recorded_at=datetime.fromisoformat(fields["recorded_at"]),
-        who=fields["who"],
-        why=fields["why"],
-        software=fields["software"],
-        body=adapter(KINDS[kind]).validate_python(fields[kind]),
-    )
-    return record, fields["digest"]
+def write_records(
+    connection: Connection, records: Iterable[tuple[Record[Any], str]], path: Path
+) -> Head:
+    """Write records and their digests as a Parquet file, and return the last one's head.
+
+    They pass through a file of JSON, so that a large commit need not fit in memory.
+    """
+    lines, longest, head = path.with_suffix(".rows.tmp"), 0, Head()
+    try:
+        with lines.open("wb") as file:
+            for record, digest in records:
+                longest = max(longest, file.write(_line(record, digest)))
+                head = Head(record.seq, digest)
+        # The reader takes twice this much at a time, which bounds the memory that it needs.
+        buffer = max(longest + 1024, min(lines.stat().st_size, 2**21))
+        query = (
+            f"FROM read_json({literal(pattern(lines))}, columns = {_columns()},"
+            f" format = 'newline_delimited', maximum_object_size = {buffer},"
+            " hive_partitioning = false)"
+        )
+        copy_to(connection, query, path)
+    finally:
+        lines.unlink(missing_ok=True)
+    return head
 
 
-def write_rows(connection: Connection, rows: Iterable[str], path: Path) -> None:
-    """Write encoded rows as a Parquet file."""
-    connection.execute(
-        "COPY (SELECT unnest(row)"
-        f" FROM (SELECT from_json(text, {literal(json.dumps(row_type()))}) AS row"
-        " FROM (SELECT unnest(CAST(? AS VARCHAR[])) AS text)))"
-        f" TO {literal(str(path))} (FORMAT parquet, USE_TMP_FILE false)",
-        [list(rows)],
-    )
+def read_records(path: Path, after: int = 0) -> Iterator[tuple[Record[Any], str]]:
+    """Yield the records in a file of any format, each with its stored digest."""
+    with scratch() as connection:
+        source = files_query([path])
+        kinds = [name for name in connection.sql(f"FROM {source}").columns if name in KINDS]
+        bodies = " ".join(f"WHEN '{kind}' THEN to_json(\"{kind}\")" for kind in kinds)
+        connection.execute(
+            f"SELECT kind, digest, CASE kind {bodies} END, seq, key, recorded_at, who, why,"
+            f" software FROM {source} WHERE seq > {after}"
+        )
+        while rows := connection.fetchmany(64):
+            for kind, digest, body, seq, key, recorded_at, who, why, software in rows:
+                parsed = adapter(KINDS[kind]).validate_json(body)
+                yield Record(seq, key, recorded_at, who, why, software, parsed), digest

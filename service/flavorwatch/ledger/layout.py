@@ -1,34 +1,16 @@
-"""Where everything lies in a ledger's folder.
+"""Where everything lies in a ledger's folder."""
 
-Each commit is one immutable Parquet file in `hot`. Compaction merges 32 commits into a `warm`
-file, and 1,024 into a `cold` one. A folder named `upto=N` holds commits up to number N. The
-highest marker in `sealed` says how far the merged files stand in for the smaller ones.
-"""
-
+import hashlib
 import os
 import re
-from dataclasses import dataclass
 from pathlib import Path
 
+from flavorwatch import __version__
 from flavorwatch.errors import UserError
 
-FORMAT = 1
-_PART = re.compile(r"(\d{10})\.parquet")
-
-
-@dataclass(frozen=True)
-class Tier:
-    """One size of file. Each of its folders spans this many commits."""
-
-    name: str
-    span: int
-
-    def upto(self, commit: int) -> int:
-        """Return the last commit of the folder that holds this one."""
-        return -(-commit // self.span) * self.span
-
-
-HOT, WARM, COLD = TIERS = Tier("hot", 32), Tier("warm", 32), Tier("cold", 1024)
+FORMAT = 2
+SQL = Path(__file__).with_name("sql")
+STATE_SCHEMA = (SQL / "state.sql").read_text(encoding="utf-8")
 
 
 class Layout:
@@ -39,62 +21,72 @@ class Layout:
         self.catalog = self.folder / "ledger.duckdb"
         self.views = self.folder / "views.sql"
         self.format = self.folder / "FORMAT"
+        self.upgrading = self.folder / "UPGRADING"
         self.status = self.folder / "status.json"
         self.alerts = self.folder / "alerts.json"
         self.lims_cursor = self.folder / "lims-sent"
-        self.records = self.folder / "records"
-        self.head = self.records / "HEAD"
-        self.sealed = self.records / "sealed"
+        self.log = self.folder / "log"
+        self.hot, self.warm, self.cold = (self.log / tier for tier in ("hot", "warm", "cold"))
+        self.sealed = self.log / "sealed"
+        # Among the commits, so that the views meet it in the same listing.
+        self.damaged = self.hot / "0" / "DAMAGED"
+        self.tables = self.folder / "tables"
+        self.state = self.folder / "state"
         self.bundles = self.folder / "bundles"
-        self.traces = self.folder / "traces"
         self.board = self.folder / "board"
+        self.set_aside = self.folder / "set-aside"
         self.locks = self.folder / "locks"
 
-    @classmethod
-    def existing(cls, folder: Path) -> "Layout":
-        """Return the layout of a ledger that exists and that this release can read."""
-        layout = cls(folder)
-        if not layout.format.is_file():
+    def version(self) -> int:
+        """Return the format of a ledger that exists and that this release can read."""
+        if not self.format.is_file():
             raise UserError(
-                f"There is no ledger in {folder}. Name one with --ledger, "
+                f"There is no ledger in {self.folder}. Name one with --ledger, "
                 "or start one with `flavorwatch process`."
             )
-        version = layout.format.read_text().strip()
-        if version != str(FORMAT):
+        version = self.format.read_text().strip()
+        if version not in map(str, range(1, FORMAT + 1)):
             raise UserError(
-                f"The ledger in {folder} has format {version!r}, and this release reads up to "
-                f"format {FORMAT}. Upgrade flavorwatch."
+                f"The ledger in {self.folder} has format {version!r}, and this release reads up "
+                f"to format {FORMAT}. Upgrade flavorwatch."
             )
-        return layout
+        return int(version)
 
-    def part(self, tier: Tier, commit: int) -> Path:
-        """Return the file of a tier whose last commit is this one."""
-        return self.records / tier.name / f"upto={tier.upto(commit):010}" / f"{commit:010}.parquet"
+    def is_writable(self) -> bool:
+        """Tell whether this user may write here. Root would leave files the owner cannot use."""
+        is_root = os.name == "posix" and os.geteuid() == 0
+        return os.access(self.folder, os.W_OK) and not (is_root and self.folder.stat().st_uid)
 
-    def empty_parts(self) -> list[Path]:
-        """Return each tier's first file, which has no rows and keeps the views' globs matching."""
-        return [self.part(tier, 0) for tier in TIERS]
+    def state_file(self) -> Path:
+        """Return the file of the current state.
 
-    def commits(self, tier: Tier) -> list[int]:
-        """Return the last commit of each file in a tier, the empty first file aside."""
-        # Unlike `Path.glob`, a walk passes over a folder that compaction deletes meanwhile.
-        names = (name for _, _, names in os.walk(self.records / tier.name) for name in names)
-        return sorted({int(match[1]) for name in names if (match := _PART.fullmatch(name))} - {0})
+        Its name follows the times of `FORMAT`. So a ledger that was copied, or had a copy laid
+        over it, never trusts a state file that was caught in the middle of a write.
+        """
+        status = self.format.stat()
+        facts = f"{status.st_mtime_ns} {status.st_ctime_ns} {__version__} {STATE_SCHEMA}"
+        return self.state / f"{hashlib.sha256(facts.encode()).hexdigest()[:16]}.sqlite"
 
-    def watermark(self) -> int:
-        """Return the last commit that is read from merged files."""
-        return max(int(marker.name) for marker in self.sealed.iterdir() if marker.name.isdecimal())
-
-    def live_parts(self) -> list[Path]:
-        """Return the files that make up the ledger now, oldest first."""
-        sealed = self.watermark()
-        cold = sealed // COLD.span * COLD.span
-        return [
-            *(self.part(COLD, commit) for commit in self.commits(COLD) if commit <= cold),
-            *(self.part(WARM, commit) for commit in self.commits(WARM) if cold < commit <= sealed),
-            *(self.part(HOT, commit) for commit in self.commits(HOT) if commit > sealed),
-        ]
+    def scans(self, run_id: str) -> Path:
+        """Return the file that keeps a run's scans."""
+        return self.folder / "scans" / run_id[:2] / f"{run_id}.scans"
 
     def trace(self, run_id: str) -> Path:
         """Return the file that keeps a run's chromatogram for display."""
-        return self.traces / run_id[:2] / f"{run_id}.npy"
+        return self.folder / "traces" / run_id[:2] / f"{run_id}.npy"
+
+    def certificate(self, sample_id: str) -> Path:
+        """Return a sample's page on the board."""
+        return self.board / certificate_address(sample_id)
+
+
+def certificate_address(sample_id: str) -> str:
+    """Return the path of a sample's page within the board."""
+    stem = safe_name(sample_id)
+    return f"samples/{stem[-2:]}/{stem}.html"
+
+
+def safe_name(sample_id: str) -> str:
+    """Return a file name that any share takes, and that ids differing only in case do not share."""
+    readable = "-".join(re.findall("[a-z0-9]+", sample_id.lower()))[:40] or "sample"
+    return f"{readable}-{hashlib.sha256(sample_id.encode()).hexdigest()[:16]}"

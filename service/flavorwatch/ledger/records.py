@@ -1,27 +1,30 @@
 """The kinds of record. Of those that share a kind and a key, the last one is current.
 
-These classes, and those that they hold, are the stored format. A change to any of them, a
-default included, needs a new `layout.FORMAT` and a migration. All times are UTC, with no zone.
+These classes, and those that they hold, are the stored format. A new format may add fields that
+have defaults, and kinds. Any other change would alter old digests. Times are UTC, with no zone.
 """
 
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from typing import Generic, TypeVar
 
 from flavorwatch.analysis.result import Analysis
+from flavorwatch.chromatography.signature import Signature
 from flavorwatch.flags import Finding
-from flavorwatch.method.calibration import Curve
-from flavorwatch.method.results import CompoundResult
-from flavorwatch.release.outcomes import (
+from flavorwatch.ledger.outcomes import (
     Conformity,
     Content,
     ControlLimit,
     ControlPoint,
+    Gate,
     Recovery,
     Release,
     Result,
     Verdict,
 )
+from flavorwatch.method.calibration import Curve
+from flavorwatch.method.results import CompoundResult
 from flavorwatch.samples.sheet import Role, SheetRow
 from flavorwatch.scoring.prediction import Features, Prediction
 
@@ -30,6 +33,9 @@ class Body:
     """What a record says."""
 
     __slots__ = ()
+
+
+B = TypeVar("B", bound=Body)
 
 
 class RunStatus(StrEnum):
@@ -46,7 +52,8 @@ class Source:
 
     `dated` is false if the file has no start time, so that `acquired_at` is its modification time.
     `transient` marks a refusal that says nothing of the final content. `named` is what the
-    file-name patterns made of the name.
+    file-name patterns made of the name. `renamed` says that the injection has left this name for
+    another.
     """
 
     path: str
@@ -62,6 +69,8 @@ class Source:
     instrument: str | None = None
     simulated: bool = False
     named: SheetRow | None = None
+    modified_at: datetime | None = None
+    renamed: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +80,17 @@ class FileRecord(Body):
     run_id: str
     size: int | None
     mtime_ns: int | None
+    named: SheetRow | None = None
+    renamed: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class ScansRecord(Body):
+    """Keyed by run: what its injection is known by, and the hash and size of its kept scans."""
+
+    signature: Signature | None = None
+    sha256: str | None = None
+    size: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,6 +108,10 @@ class RunRecord(Body):
     by which compounds were identified, if the method gives indices. `basis` is a digest of all that
     the record was derived from, by which a late sheet or calibrant is noticed, and `signal` one of
     the compounds and alkanes in its signal.
+
+    `export_of` is the run that stands for the same injection, if another does. `listed` says that
+    a sheet lists it, and `doubt` why its label may be another's. `level` is a digest of a
+    calibrant's known amounts. `software` worked out its results, if an earlier record had them.
     """
 
     source: Source
@@ -108,6 +132,11 @@ class RunRecord(Body):
     findings: tuple[Finding, ...] = ()
     compounds: tuple[CompoundResult, ...] = ()
     predictions: tuple[Prediction, ...] = ()
+    export_of: str | None = None
+    listed: bool = False
+    doubt: str | None = None
+    level: str | None = None
+    software: str | None = None
 
     def features(self, fingerprint: tuple[float, ...]) -> Features:
         """Return what a model may take from this run, for scoring and training alike."""
@@ -116,17 +145,31 @@ class RunRecord(Body):
 
 @dataclass(frozen=True, slots=True)
 class SheetRecord(Body):
-    """Keyed by a digest of its content. Where sheets disagree, the one saved later holds."""
+    """Keyed by a digest of its content. Where sheets disagree, the one saved later holds.
+
+    `saved_at` is the file's `modified_at`, unless that is in the future or before an earlier save.
+    """
 
     name: str
     saved_at: datetime
     columns: tuple[str, ...]
     rows: tuple[SheetRow, ...]
+    modified_at: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class WithdrawalRecord(Body):
+    """Keyed by sheet: the later save that took its place. With none, it is in force again."""
+
+    replaced_by: str | None
 
 
 @dataclass(frozen=True, slots=True)
 class AmendmentRecord(Body):
-    """Keyed by run: a person's corrections so far, which outrank the sheets."""
+    """Keyed by run: a person's corrections so far, which outrank the sheets.
+
+    One that excuses a listed run which never came is keyed by `sheet/file name`.
+    """
 
     sample_id: str | None = None
     role: Role | None = None
@@ -138,13 +181,22 @@ class AmendmentRecord(Body):
 class DecisionRecord(Body):
     """Keyed by sample: a person's release or hold, or with no `release` its withdrawal.
 
-    A release lasts while the evidence that the person saw, digested in `basis`, stays the same.
+    A release lasts while what the person saw, digested in `basis`, stays the same. If it
+    `overrides` a hold, that hold returns when it lapses. A hold follows its `run_ids`.
     """
 
     release: Release | None
     reason: str
     who: str
     basis: str
+    run_ids: tuple[str, ...] = ()
+    overrides: str | None = None
+
+    @property
+    def hold(self) -> str | None:
+        """The hold that this is or overrides, in words."""
+        is_hold = self.release is Release.HELD
+        return f"Held by {self.who}: {self.reason}" if is_hold else self.overrides
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,6 +205,13 @@ class MethodRecord(Body):
 
     name: str
     text: str
+
+
+@dataclass(frozen=True, slots=True)
+class AdoptionRecord(Body):
+    """Keyed by method name: the version whose specifications were given last."""
+
+    method: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -176,19 +235,25 @@ class LimitsRecord(Body):
 
 @dataclass(frozen=True, slots=True)
 class CheckRecord(Body):
-    """Keyed by run: a QC's verdict, which is absent once the run no longer counts as a QC."""
+    """Keyed by run: a QC's verdict, which is absent once the run is no longer a QC.
+
+    An `excluded` QC keeps its verdict, because its failure still calls for another QC.
+    """
 
     verdict: Verdict | None
     reason: str | None = None
     recoveries: tuple[Recovery, ...] = ()
     points: tuple[ControlPoint, ...] = ()
+    excluded: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class SampleRecord(Body):
     """Keyed by sample: its state and results, from the runs in `run_ids`.
 
-    `release` is absent once no run belongs to the sample. `basis` digests the evidence.
+    `release` is absent once no run belongs to the sample. `basis` digests what a person would
+    see. `limits_from` has the method versions whose specifications were applied. `revision` and
+    `changed_at` are absent from records of format 1, whose own number and time stand in.
     """
 
     release: Release | None
@@ -204,6 +269,10 @@ class SampleRecord(Body):
     results: tuple[Result, ...] = ()
     contents: tuple[Content, ...] = ()
     conformities: tuple[Conformity, ...] = ()
+    gates: tuple[Gate, ...] = ()
+    limits_from: tuple[str, ...] = ()
+    revision: int | None = None
+    changed_at: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -212,6 +281,14 @@ class MaintenanceRecord(Body):
 
     done_at: datetime
     work: str
+
+
+@dataclass(frozen=True, slots=True)
+class RepairRecord(Body):
+    """Keyed by its range: records that were lost, and for which the ledger was repaired."""
+
+    first: int
+    last: int
 
 
 BODIES: tuple[type[Body], ...] = (
@@ -227,6 +304,10 @@ BODIES: tuple[type[Body], ...] = (
     CheckRecord,
     SampleRecord,
     MaintenanceRecord,
+    ScansRecord,
+    WithdrawalRecord,
+    AdoptionRecord,
+    RepairRecord,
 )
 
 
@@ -235,8 +316,8 @@ def kind_of(body_type: type[Body]) -> str:
     return body_type.__name__.removesuffix("Record").lower()
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
+@dataclass(frozen=True)
+class Record(Generic[B]):
     """A numbered record: who wrote what, when and why."""
 
     seq: int
@@ -245,4 +326,4 @@ class Record:
     who: str
     why: str
     software: str
-    body: Body
+    body: B

@@ -1,158 +1,265 @@
-"""Appending records to a ledger, and reading the current ones back. The only writer of records."""
+"""A ledger's log and its current state, kept in step. The only writer of records."""
 
-import json
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass
-from datetime import datetime
+import logging
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import duckdb
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from flavorwatch import __version__
-from flavorwatch.errors import UserError
-from flavorwatch.files import replacing
-from flavorwatch.ledger import catalog, encoding
-from flavorwatch.ledger.checksums import write_checksum
-from flavorwatch.ledger.connection import Connection, one_line, pattern, scratch
-from flavorwatch.ledger.layout import FORMAT, HOT, Layout
-from flavorwatch.ledger.records import Body, Record, kind_of
+from flavorwatch.errors import DamagedLedgerError, UserError
+from flavorwatch.ledger.connection import Connection, scratch
+from flavorwatch.ledger.encoding import chain, read_records, write_records
+from flavorwatch.ledger.gaps import mark_damaged, whole_log
+from flavorwatch.ledger.layout import STATE_SCHEMA, Layout
+from flavorwatch.ledger.parts import Head, Part, commit_folder, write_part, write_receipt
+from flavorwatch.ledger.records import Record
+from flavorwatch.ledger.state import LedgerState
 
-B = TypeVar("B", bound=Body)
-
-
-@dataclass(frozen=True)
-class Head:
-    """The end of the chain: its last commit, record number and digest."""
-
-    commit: int = 0
-    seq: int = 0
-    digest: str = ""
+log = logging.getLogger(__name__)
 
 
 class Store:
-    """A ledger's records. Several processes may append, one at a time, under `locked`."""
+    """Any number of processes may read, and they append one at a time.
 
-    def __init__(self, folder: Path) -> None:
-        self.layout = Layout.existing(folder)
-        self.head = Head()
-        self._connection = scratch()
-        self.lock = FileLock(self.layout.locks / "write")
+    A commit goes to the log first. If the state misses it, through a crash or a full disk, the
+    next to come takes it in from the log. `patience_s` limits the wait for another writer.
+    """
 
-    @classmethod
-    def create(cls, folder: Path) -> "Store":
-        """Open a ledger to write, after making it if need be, and point its catalog at it."""
-        layout = Layout(folder)
-        if layout.format.exists():
-            Layout.existing(folder)
-        elif layout.catalog.exists() and not layout.records.exists():
-            raise UserError(f"{layout.catalog} is another program's. Choose another --ledger.")
-        with FileLock(layout.locks / "write"):
-            if not layout.format.exists():
-                _lay_out(layout)
-            catalog.publish(layout)
-        return cls(folder)
+    def __init__(self, layout: Layout, patience_s: float = -1) -> None:
+        self.layout, self.patience_s = layout, patience_s
+        self._lock = FileLock(layout.locks / "write")
+        self._own = threading.local()
+        self._seen, self._repairing = Head(), False
 
-    @contextmanager
-    def locked(self) -> Iterator[bool]:
-        """Hold the right to append. Yields whether another process has appended meanwhile."""
-        with self.lock:
-            yield self.catch_up()
+    @cached_property
+    def _duckdb(self) -> Connection:
+        return scratch()
 
-    def catch_up(self) -> bool:
-        """Move to the end of the ledger, and return whether that was a move."""
-        commit = max([*self.layout.commits(HOT)[-1:], self.layout.watermark()])
-        if commit < max(self.head.commit, read_head(self.layout).commit):
-            raise UserError(
-                f"The last records of {self.layout.folder} are missing. "
-                "Run `flavorwatch ledger verify`, and restore a backup."
-            )
-        if commit == self.head.commit:
-            return False
-        last = "SELECT seq, digest FROM read_parquet(?) ORDER BY seq DESC LIMIT 1"
-        part = self.layout.live_parts()[-1]
-        with self._reading() as cursor:
-            ((seq, digest),) = cursor.execute(last, [pattern(part)]).fetchall()
-        self.head = Head(commit, seq, digest)
-        return True
-
-    def append(self, bodies: Sequence[tuple[str, Body]], at: datetime, who: str, why: str) -> None:
-        """Commit keyed bodies with one rename, so that all of them appear or none."""
-        seq, digest, rows = self.head.seq, self.head.digest, []
-        for seq, (key, body) in enumerate(bodies, start=self.head.seq + 1):
-            row, digest = encoding.encode(digest, Record(seq, key, at, who, why, __version__, body))
-            rows.append(row)
-        head = Head(self.head.commit + 1, seq, digest)
-        _write_part(self._connection, rows, self.layout.part(HOT, head.commit))
-        self.head = head
-        _write_head(self.layout, head)
-
-    def current(self, kind: type[B], keys: Collection[str] | None = None) -> dict[str, B]:
-        """Return the current records of a kind, or those with the given keys."""
-        convert = encoding.adapter(kind)
-        rows = self.select(kind, f'to_json("{kind_of(kind)}")', keys)
-        return {key: convert.validate_json(body) for key, body in rows}
-
-    def select(
-        self, kind: type[Body], columns: str, keys: Collection[str] | None = None
-    ) -> Iterator[tuple[Any, ...]]:
-        """Yield the key and some columns of the records of a kind, oldest first."""
-        parts = [pattern(part) for part in self.layout.live_parts()]
-        if not parts or (keys is not None and not keys):
-            return
-        wanted = "" if keys is None else " AND key IN (SELECT unnest($keys))"
-        records = f"read_parquet($parts, hive_partitioning = false) WHERE kind = $kind{wanted}"
-        with self._reading() as cursor:
-            cursor.execute(
-                f"SELECT key, {columns} FROM {records}"
-                f" AND seq IN (SELECT max(seq) FROM {records} GROUP BY key) ORDER BY seq",
-                {"parts": parts, "kind": kind_of(kind)} | ({"keys": list(keys)} if keys else {}),
-            )
-            while rows := cursor.fetchmany(2048):
-                yield from rows
+    def close(self) -> None:
+        """Let go of the databases. Left to a thread that Python ends at exit, DuckDB aborts."""
+        if connection := vars(self).pop("_duckdb", None):
+            connection.close()
+        self._forget_state()
 
     @contextmanager
-    def _reading(self) -> Iterator[Connection]:
+    def locked(self) -> Iterator[None]:
+        """Hold the right to append, and say so if that means waiting."""
+        self.layout.version()
         try:
-            with self._connection.cursor() as cursor:
-                yield cursor
-        except duckdb.Error as error:
+            self._lock.acquire(timeout=1 if self.patience_s < 0 else self.patience_s)
+        except Timeout:
+            if self.patience_s >= 0:
+                raise
+            log.warning("Waiting for another flavorwatch command, which is writing to the ledger.")
+            self._lock.acquire()
+        try:
+            yield
+        finally:
+            self._lock.release()
+
+    @contextmanager
+    def reading(self) -> Iterator[LedgerState]:
+        """Yield the current state, which stays as it is meanwhile. A ledger with a gap raises."""
+        with self._failures():
+            state = self.glance()
+            if state.connection.in_transaction:
+                yield state
+                return
+            if self._unseen(state):
+                state = self._caught_up()
+            with _transaction(state, "BEGIN"):
+                yield state
+
+    @contextmanager
+    def writing(self) -> Iterator[LedgerState]:
+        """Yield the current state for staging. Whatever is not committed by the end is dropped."""
+        with self.locked(), self._failures():
+            state = self._caught_up()
+            with _transaction(state, "BEGIN IMMEDIATE"):
+                yield state
+
+    @contextmanager
+    def repairing(self) -> Iterator[None]:
+        """Let this store alone work on a ledger that is marked as damaged."""
+        self._seen, self._repairing = Head(), True
+        try:
+            yield
+        finally:
+            self._repairing = False
+
+    def commit(self, state: LedgerState) -> None:
+        """Append the staged records with one rename, so that all of them appear or none."""
+        head = state.head
+        if state.staged():
+            first = head.seq + 1
+            write = partial(write_records, self._duckdb, _numbered(state))
+            write_part(commit_folder(self.layout, first), first, write)
+            self._seen = head = state.head
+            with suppress(OSError):
+                write_receipt(self.layout, first, head.seq)
+        # The log has the change now, so a state that cannot take it is no failure of the change.
+        with suppress(sqlite3.OperationalError):
+            state.connection.commit()
+
+    def glance(self) -> LedgerState:
+        """Return this thread's state as it stands, with no look at the log. It may be behind."""
+        path = self.layout.state_file()
+        if getattr(self._own, "path", None) != path or not (self._own.private or path.exists()):
+            self._forget_state()
+            self._own.private = not self.layout.is_writable()
+            if not self._own.private and path.exists() and not _is_database(path):
+                self.distrust_state()
+                path = self.layout.state_file()
+            self._own.state = LedgerState(
+                _read_only(path) if self._own.private else self._open(path)
+            )
+            self._own.path = path
+        state: LedgerState = self._own.state
+        return state
+
+    def distrust_state(self) -> None:
+        """Have every process build the state anew from the log."""
+        status = self.layout.format.stat()
+        os.utime(self.layout.format, ns=(status.st_atime_ns, status.st_mtime_ns + 1_000_000))
+
+    def _forget_state(self) -> None:
+        if state := vars(self._own).pop("state", None):
+            state.connection.close()
+        self._own.path = None
+
+    def _open(self, path: Path) -> sqlite3.Connection:
+        if not path.exists():
+            with self.locked():
+                if not path.exists():
+                    _start_state(path)
+        return _connect(path.as_uri())
+
+    def _unseen(self, state: LedgerState) -> list[Part]:
+        head = state.head
+        try:
+            parts = whole_log(self.layout, head, self._seen, repairing=self._repairing)
+        except DamagedLedgerError:
+            # Once it is written down, it no longer rests on this process's memory.
+            if self.layout.damaged.exists():
+                self._seen = Head()
+            raise
+        self._seen = head
+        return [part for part in parts if part.last > head.seq]
+
+    def _caught_up(self) -> LedgerState:
+        if not self.layout.is_writable():
+            private = _connect("")
+            self.glance().connection.backup(private)
+            self._own.state = state = LedgerState(private)
+            return self._take_in(state, self._unseen(state))
+        with self.locked():
+            state = self.glance()
+            return self._take_in(state, self._unseen(state))
+
+    def _take_in(self, state: LedgerState, parts: Sequence[Part]) -> LedgerState:
+        """Bring a state up to the end of some files of the log."""
+        head = state.head
+        for part in parts:
+            with _transaction(state, "BEGIN IMMEDIATE"):
+                try:
+                    if not part.is_intact():
+                        raise ValueError("it does not match its checksum")
+                    for record, digest in read_records(part.path, after=head.seq):
+                        state.take_in(record)
+                        head = Head(record.seq, digest)
+                except (duckdb.Error, ValueError) as error:
+                    mark_damaged(self.layout, cause := f"{part.path.name} is damaged.")
+                    raise DamagedLedgerError(cause) from error
+                # A file that stands for lost records has fewer than its name says.
+                state.advance(head := head._replace(seq=part.last))
+                state.connection.commit()
+        return state
+
+    @contextmanager
+    def _failures(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            raise OSError(
+                f"Cannot use the ledger's state in {self.layout.state}: {error}"
+            ) from error
+        except sqlite3.DatabaseError as error:
+            if type(error) is not sqlite3.DatabaseError or not self.layout.is_writable():
+                raise
+            self.distrust_state()
             raise UserError(
-                f"The ledger cannot be read ({one_line(error)}). Run `flavorwatch ledger verify`."
+                "The ledger's state file was damaged, and will be built anew. Nothing was lost or "
+                "changed. Give the command again."
             ) from error
 
 
-def read_head(layout: Layout) -> Head:
-    """Return a head that the ledger has reached. It may lag, and a power cut may empty it."""
-    text = layout.head.read_text()
-    return Head(**json.loads(text)) if text else Head()
+def _numbered(state: LedgerState) -> Iterator[tuple[Record[Any], str]]:
+    """Yield the staged records as they are read back, which is what their digests must cover."""
+    head = state.head
+    for staged in filter(None, (state.record(kind, key) for kind, key in state.staged())):
+        record = replace(staged, seq=head.seq + 1, software=__version__)
+        head = Head(record.seq, chain(head.digest, record))
+        state.number(record)
+        yield record, head.digest
+    state.advance(head)
 
 
-def _write_part(connection: Connection, rows: Sequence[str], part: Path) -> None:
-    with replacing(part, durable=True) as temporary:
-        try:
-            encoding.write_rows(connection, rows, temporary)
-        except duckdb.IOException as error:
-            raise OSError(f"Cannot write to the ledger: {error}") from error
-        write_checksum(part, temporary)
+@contextmanager
+def _transaction(state: LedgerState, begin: str) -> Iterator[None]:
+    state.connection.execute(begin)
+    try:
+        yield
+    finally:
+        state.connection.rollback()
 
 
-def _write_head(layout: Layout, head: Head) -> None:
-    with replacing(layout.head) as temporary:
-        temporary.write_text(json.dumps(asdict(head)))
+def _connect(uri: str) -> sqlite3.Connection:
+    connection = sqlite3.connect(uri, uri=True, timeout=60, isolation_level=None)
+    connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8000000")
+    return connection
 
 
-def _lay_out(layout: Layout) -> None:
-    """Write an empty ledger. A file in each tier, and a marker, keep the views' globs matching."""
-    if layout.commits(HOT) or any(layout.sealed.glob("*[1-9]*")):
-        raise UserError(f"{layout.format} is missing. Restore it from a backup.")
-    with scratch() as connection:
-        for part in layout.empty_parts():
-            _write_part(connection, [], part)
-    with replacing(layout.sealed / f"{0:010}", durable=True) as temporary:
-        temporary.touch()
-    _write_head(layout, Head())
-    with replacing(layout.format, durable=True) as temporary:
-        temporary.write_text(f"{FORMAT}\n")
+def _is_database(path: Path) -> bool:
+    try:
+        with closing(_connect(path.as_uri())) as connection:
+            return bool(connection.execute("SELECT * FROM head").fetchall())
+    except sqlite3.DatabaseError as error:
+        # A full disk or a lock is no reason to throw the state away.
+        return error.sqlite_errorname not in ("SQLITE_NOTADB", "SQLITE_CORRUPT", "SQLITE_ERROR")
+
+
+def _start_state(path: Path) -> None:
+    """Write an empty state, and delete those that are no longer trusted."""
+    path.parent.mkdir(exist_ok=True)
+    for file in path.parent.iterdir():
+        with suppress(OSError):
+            file.unlink()
+    # SQLite would make the file writable by its owner alone, whatever the umask allows.
+    (temporary := path.with_suffix(".tmp")).touch()
+    connection = _connect(temporary.as_uri())
+    connection.executescript(f"BEGIN; {STATE_SCHEMA}; COMMIT; PRAGMA journal_mode = WAL")
+    connection.close()
+    temporary.replace(path)
+
+
+def _read_only(path: Path) -> sqlite3.Connection:
+    """Open the state as a user who may not write beside it, or else start a private one."""
+    # With no writer at work there is no write-ahead log, and a reader could not make one.
+    mode = "mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"
+    with suppress(sqlite3.Error):
+        if path.exists():
+            connection = _connect(f"{path.as_uri()}?{mode}")
+            connection.execute("SELECT * FROM head").fetchall()
+            return connection
+    connection = _connect("")
+    connection.executescript(STATE_SCHEMA)
+    return connection

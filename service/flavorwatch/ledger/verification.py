@@ -1,116 +1,112 @@
-"""Finding any altered, missing or extra record, by the hash chain."""
+"""Finding any altered, missing or extra record, by the hash chain, and any damaged file."""
 
-from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import duckdb
 
-from flavorwatch.errors import UserError
-from flavorwatch.ledger import encoding
-from flavorwatch.ledger.checksums import checksum_path, is_intact
+from flavorwatch.errors import DamagedLedgerError, UserError
 from flavorwatch.ledger.compaction import held_still
-from flavorwatch.ledger.connection import pattern, scratch
-from flavorwatch.ledger.layout import HOT, TIERS, Layout, Tier
-from flavorwatch.ledger.records import Record, RunRecord
-from flavorwatch.ledger.store import Head, read_head
+from flavorwatch.ledger.encoding import chain, read_records
+from flavorwatch.ledger.gaps import state_head, whole_log
+from flavorwatch.ledger.layout import Layout
+from flavorwatch.ledger.parts import Head, Part, commit_folder, live_parts, parts_in
+from flavorwatch.ledger.records import RepairRecord, RunRecord, ScansRecord
+from flavorwatch.ledger.scans import read_scans
+from flavorwatch.ledger.tables import are_sound
 from flavorwatch.scoring.bundle import load_bundle
 
 
 @dataclass
 class Verification:
-    """The end of the chain, and a sentence for each fault. A whole ledger has none."""
+    """The end of the chain, and a sentence for each fault. A whole ledger has none.
+
+    `repaired` has the losses that were repaired, and `broken` the files that break the chain.
+    """
 
     head: Head = field(default_factory=Head)
     faults: list[str] = field(default_factory=list)
+    repaired: list[RepairRecord] = field(default_factory=list)
+    broken: list[Part] = field(default_factory=list)
 
 
-def verify(folder: Path) -> Verification:
-    """Check every record, file and bundle of a ledger, which may be live."""
-    layout = Layout.existing(folder)
-    with held_still(layout):
-        needed = [layout.catalog, layout.head, *layout.empty_parts()]
-        faults = [f"{path} is missing." for path in needed if not path.exists()]
-        if not any(layout.sealed.glob("[0-9]*")):
-            faults.append(f"{layout.sealed} has lost its marker.")
-        if faults:
-            return Verification(faults=faults)
+def verify(layout: Layout, *, holding_still: bool = True) -> Verification:
+    """Check every record, file, kept scan and bundle of a ledger, which may be live."""
+    walk = _Walk()
+    found = walk.found
+    with held_still(layout) if holding_still else nullcontext():
         try:
-            promised = read_head(layout)
-        except (ValueError, TypeError):
-            return Verification(faults=[f"{layout.head} was altered."])
-        walk = _Walk(promised)
-        live = [*layout.empty_parts(), *layout.live_parts()]
-        for part in live:
+            whole_log(layout, state_head(layout))
+        except DamagedLedgerError as error:
+            found.faults.append(error.cause)
+            if not any(layout.sealed.glob("[0-9]*")):
+                return found
+        for part in live_parts(layout):
             walk.follow(part)
-        parts = (
-            layout.part(tier, commit) for tier in TIERS for commit in [0, *layout.commits(tier)]
-        )
-        # A file that compaction was deleting when it was killed may have lost its checksum first.
-        wanted = [part for part in parts if checksum_path(part).exists() or part in live]
-        damaged = [f"{part} does not match its checksum." for part in wanted if not is_intact(part)]
-        faults = [*walk.faults, *damaged, *_strays(layout), *_bundle_faults(layout, walk.bundles)]
-    if walk.head.seq < promised.seq:
-        faults.append(f"The last records, {walk.head.seq + 1} to {promised.seq}, are missing.")
-    return Verification(walk.head, faults)
+        found.faults += _file_faults(layout)
+    for first, last, part in walk.gaps:
+        if not all(any(r.first <= n <= r.last for r in found.repaired) for n in (first, last)):
+            found.faults.append(f"Records {first} to {last} are missing.")
+            found.broken += [part] * (part.first <= last)
+    found.faults += _bundle_faults(layout, walk.bundles)
+    found.faults += [
+        f"The kept scans of run {run_id} are missing or altered."
+        for run_id, scans in walk.scans.items()
+        if scans.sha256 and read_scans(layout, run_id, scans) is None
+    ]
+    found.faults = list(dict.fromkeys(found.faults))
+    return found
 
 
 class _Walk:
     """A walk along the chain, which carries on from each record's own digest after a fault."""
 
-    def __init__(self, promised: Head) -> None:
-        self._promised = promised
-        self.head = Head()
-        self.faults: list[str] = []
+    def __init__(self) -> None:
+        self.found = Verification()
+        self.gaps: list[tuple[int, int, Part]] = []
         self.bundles: set[str] = set()
+        self.scans: dict[str, ScansRecord] = {}
 
-    def follow(self, part: Path) -> None:
+    def follow(self, part: Part) -> None:
+        found, faults = self.found, []
         try:
-            for row in _rows(part):
-                self._step(*encoding.decode(row), part)
-        except (duckdb.Error, ValueError, KeyError, TypeError) as error:
+            for record, digest in read_records(part.path):
+                if record.seq <= found.head.seq:
+                    faults.append(f"Record {record.seq} in {part.path} is extra.")
+                    continue
+                if record.seq > found.head.seq + 1:
+                    self.gaps.append((found.head.seq + 1, record.seq - 1, part))
+                elif chain(found.head.digest, record) != digest:
+                    faults.append(f"Record {record.seq} in {part.path} was altered.")
+                found.head = Head(record.seq, digest)
+                match record.body:
+                    case RunRecord(models=models):
+                        self.bundles.update(models)
+                    case ScansRecord():
+                        self.scans[record.key] = record.body
+                    case RepairRecord():
+                        found.repaired.append(record.body)
+        except (duckdb.Error, ValueError, KeyError) as error:
             cause = str(error).splitlines()[0]
-            self.faults.append(f"{part} is damaged after record {self.head.seq}: {cause}")
-
-    def _step(self, record: Record, digest: str, part: Path) -> None:
-        expected = self.head.seq + 1
-        if record.seq < expected:
-            self.faults.append(f"Record {record.seq} in {part} is extra.")
-            return
-        if record.seq > expected:
-            self.faults.append(f"Records {expected} to {record.seq - 1} are missing.")
-        elif encoding.chain(self.head.digest, record) != digest or (
-            record.seq == self._promised.seq and digest != self._promised.digest
-        ):
-            self.faults.append(f"Record {record.seq} in {part} was altered.")
-        self.head = Head(int(part.stem), record.seq, digest)
-        if isinstance(record.body, RunRecord):
-            self.bundles.update(record.body.models)
+            faults.append(f"{part.path} is damaged after record {found.head.seq}: {cause}")
+        found.faults += faults
+        found.broken += [part] * bool(faults)
 
 
-def _rows(part: Path) -> Iterator[str]:
-    with scratch() as connection:
-        connection.execute(
-            "SELECT to_json(row) FROM read_parquet(?, hive_partitioning = false) AS row",
-            [pattern(part)],
-        )
-        while rows := connection.fetchmany(512):
-            yield from (row for (row,) in rows)
-
-
-def _strays(layout: Layout) -> list[str]:
-    """Name the files that the views would read, and that no commit or compaction wrote."""
-
-    def is_ours(path: Path, tier: Tier) -> bool:
-        commit = int(path.stem) if path.stem.isdecimal() else -1
-        return path == layout.part(tier, commit) and (tier is HOT or commit % tier.span == 0)
-
-    return [
-        f"{path} is extra."
-        for tier in TIERS
-        for path in (layout.records / tier.name).rglob("*.parquet")
-        if not is_ours(path, tier)
+def _file_faults(layout: Layout) -> list[str]:
+    # Listed first, so that a commit made meanwhile is not taken for an extra file.
+    files = list(layout.log.rglob("*.parquet"))
+    ours = {part.path: part for part in parts_in(layout.log, empty_too=True)}
+    faults = [f"{path} does not match its checksum." for path in ours if not ours[path].is_intact()]
+    faults += [f"{path} is extra." for path in files if path not in ours]
+    faults += [
+        f"{folder} has lost its first file."
+        for folder in (commit_folder(layout, 0), layout.warm)
+        if not any(folder.glob(f"{0:010}-{0:010}-*"))
     ]
+    if not are_sound(layout, by_size=False):
+        faults.append(f"A file in {layout.tables} is missing or altered.")
+    return faults
 
 
 def _bundle_faults(layout: Layout, versions: set[str]) -> list[str]:

@@ -21,15 +21,15 @@ from flavorwatch.method.results import Alkane, CompoundResult, CompoundSignal, C
 from flavorwatch.method.retention_index import retention_index
 from flavorwatch.tables.units import conversion_factor
 
-__all__ = ["AmountFlag", "known_amounts", "quantify"]
+__all__ = ["STRONG_SHARE", "WEAK_SHARE", "AmountFlag", "known_amounts", "quantify"]
 
 # How far past its lowest and highest calibrants a curve still gives a flagged amount.
 _REACH_BELOW, _REACH_ABOVE = 0.5, 1.2
 # An internal standard's response as a share of the calibrants'. Out of the usable range it was
 # more likely added wrongly than injected so.
-_WEAK_SHARE, _USABLE_SHARES = 0.5, (0.25, 3.0)
+WEAK_SHARE, _USABLE_SHARES = 0.5, (0.25, 3.0)
 # A standard that was added twice halves every amount, so the flag comes well before 2.
-_STRONG_SHARE = 1.7
+STRONG_SHARE = 1.7
 
 
 class AmountFlag(StrEnum):
@@ -114,9 +114,9 @@ def _in_vial(
 def _by_curve(result: CompoundResult, reading: Reading, curve: Curve) -> CompoundResult:
     response = str(curve.response)
     share = reading.divisor(response) / (curve.standard_response or 1.0)
-    if share < _WEAK_SHARE:
+    if share < WEAK_SHARE:
         result = _flagged(result, AmountFlag.INTERNAL_STANDARD_WEAK)
-    if share > _STRONG_SHARE:
+    if share > STRONG_SHARE:
         result = _flagged(result, AmountFlag.INTERNAL_STANDARD_STRONG)
     if not _USABLE_SHARES[0] <= share <= _USABLE_SHARES[1]:
         reason = f"The internal standard is at {share:.0%} of the calibrants'. Prepare it again."
@@ -207,7 +207,7 @@ def _findings(
     findings = []
     weak = names(AmountFlag.INTERNAL_STANDARD_WEAK)
     if standards := ", ".join(sorted({str(compounds[name].internal_standard) for name in weak})):
-        detail = f"Internal standard under {_WEAK_SHARE:.0%} of the calibrants': {standards}."
+        detail = f"Internal standard under {WEAK_SHARE:.0%} of the calibrants': {standards}."
         findings.append(Finding(Flag.INTERNAL_STANDARD_WEAK, detail))
     if outside := names(AmountFlag.ABOVE_CALIBRATION) + names(AmountFlag.BELOW_CALIBRATION):
         detail = f"Outside the calibrated range: {', '.join(outside)}."

@@ -13,15 +13,14 @@ from flavorwatch.tables.units import conversion_factor, is_unit, split_ratio, sp
 
 # A bare "weight" or "volume" is as likely the fruit's or the juice's, so it stays a bench value.
 _COLUMNS = {
-    "dil": "dilution",
-    "dilfactor": "dilution",
-    "multiplier": "dilution",
+    **dict.fromkeys(["df", "multiplier", "folddilution"], "dilution"),
     "samplemass": "mass_g",
     "sampleweight": "mass_g",
     "extractvolume": "volume_ml",
     "finalvolume": "volume_ml",
 }
 _UNITS = {"mass_g": "g", "volume_ml": "mL"}
+_DILUTION = re.compile(r"(sample|total|final)?dil(n|ut|ution)?(f|fac|fact|factor|fold|x)?")
 _WITH_UNIT = re.compile(r"([\d.,]+)\s*([^\d\s.,].*)")
 
 
@@ -94,7 +93,8 @@ def _meaning(column: str) -> tuple[str | None, str | None]:
     name, unit = split_unit(column)
     key = column_key(re.sub(r"\(.*\)|\[.*\]|\.", "", name))
     # Taken for a bench value, a misspelt dilution would leave every amount too low.
-    if difflib.get_close_matches(key, ("dilution", "dilutionfactor"), cutoff=0.87):
+    misspelt = difflib.get_close_matches(key, ("dilution", "dilutionfactor"), cutoff=0.87)
+    if misspelt or _DILUTION.fullmatch(key):
         return "dilution", None
     return _COLUMNS.get(key), unit
 

@@ -1,7 +1,7 @@
 """Which paths are runs, judged by name alone, and how to find them under a folder."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -72,6 +72,12 @@ def find_runs(
                 yield entry.path, Stamp(status.st_size, status.st_mtime_ns)
         except OSError as error:
             on_unreadable(error)
+
+
+def run_paths(roots: Iterable[Path], on_unreadable: Callable[[OSError], object]) -> list[Path]:
+    """Return the runs at or under some paths, in the order in which they were written."""
+    found = dict(run for root in roots for run in find_runs(root.resolve(), on_unreadable))
+    return [Path(run) for run in sorted(found, key=lambda run: (found[run].mtime_ns, run))]
 
 
 def stamp_of(run: Path) -> Stamp:

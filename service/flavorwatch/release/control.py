@@ -4,7 +4,7 @@ import math
 import statistics
 from collections.abc import Mapping, Sequence
 
-from flavorwatch.release.outcomes import ControlLimit, ControlPoint
+from flavorwatch.ledger.outcomes import ControlLimit, ControlPoint
 
 MIN_REFERENCE_QCS = 20
 

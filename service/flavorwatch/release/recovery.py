@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
+from flavorwatch.ledger.outcomes import Recovery, Verdict
 from flavorwatch.method.definition import Compound, Method
 from flavorwatch.method.known import known_amounts
 from flavorwatch.method.results import CompoundResult, CompoundStatus
-from flavorwatch.release.outcomes import Recovery, Verdict
 
 # One cause tends to fail every compound, and the reason is repeated for each sample held.
 _MOST_REASONS = 2
@@ -23,8 +23,9 @@ def recoveries(
     judged, reasons = [], {}
     for compound in method.compounds:
         if (name := compound.name) in known:
-            verdict, reason = _judge(compound, known[name], by_name[name], calibrated=calibrated)
-            judged.append(Recovery(name, known[name], by_name[name].amount, verdict))
+            result = by_name.get(name)
+            verdict, reason = _judge(compound, known[name], result, calibrated=calibrated)
+            judged.append(Recovery(name, known[name], result.amount if result else None, verdict))
             if reason:
                 reasons[name] = reason
     said, others = list(reasons.values())[:_MOST_REASONS], list(reasons)[_MOST_REASONS:]
@@ -34,8 +35,10 @@ def recoveries(
 
 
 def _judge(
-    compound: Compound, known: float, result: CompoundResult, *, calibrated: bool
+    compound: Compound, known: float, result: CompoundResult | None, *, calibrated: bool
 ) -> tuple[Verdict, str | None]:
+    if result is None:
+        return Verdict.UNDECIDED, f"{compound.name} was measured on another ion."
     name, amount = compound.name, result.amount
     if known == 0:
         trace = amount is not None and amount < (result.quantitation_limit or 0)

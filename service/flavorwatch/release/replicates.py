@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
 
+from flavorwatch.ledger.outcomes import Content, Result
 from flavorwatch.method.amounts import AmountFlag
 from flavorwatch.method.results import CompoundResult, CompoundStatus
-from flavorwatch.release.outcomes import Content, Result
 from flavorwatch.scoring.prediction import Prediction, PredictionStatus
 
 # Area percents that differ by less than this are not worth a flag, however large the ratio.

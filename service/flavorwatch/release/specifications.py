@@ -3,54 +3,108 @@
 import math
 from collections.abc import Sequence
 
+from flavorwatch.ledger.outcomes import Conformity, Result, Verdict, worst
 from flavorwatch.method.amounts import AmountFlag
-from flavorwatch.method.definition import Specification
+from flavorwatch.method.definition import Method, Specification
 from flavorwatch.method.results import CompoundResult, CompoundStatus
-from flavorwatch.release.outcomes import Conformity, Result, Verdict
 from flavorwatch.release.replicates import mean_of_all
+from flavorwatch.scoring.prediction import Prediction
+
+
+def strictest(versions: Sequence[Sequence[Specification]]) -> list[Specification]:
+    """Return the specifications of some versions of a method, but for any that another implies."""
+    every = list(dict.fromkeys(each for version in versions for each in version))
+    if len(versions) < 2:
+        return every
+    return [one for one in every if not any(_is_stricter(other, one) for other in every)]
+
+
+def unchecked_compounds(
+    method: Method, specifications: Sequence[Specification], checked: set[str]
+) -> list[str]:
+    """Return the compounds whose amount is limited, and checked neither itself nor by a stand-in.
+
+    A maximum of 0 asks only that nothing is detected, which needs no calibration.
+    """
+    limited = {s.compound for s in specifications if s.quantity == "amount" and s.max != 0}
+    compounds = (each for each in method.compounds if each.name in limited)
+    return [each.name for each in compounds if not checked & {each.name, each.qc_stand_in}]
 
 
 def judge_compound(
     specification: Specification, replicates: Sequence[CompoundResult]
 ) -> Conformity:
-    """Judge the replicates' mean or, where some have no number, what they all agree on."""
+    """Judge each replicate. Their mean is shown, but passes nothing that one of them fails."""
     quantity = specification.quantity
     units = {result.unit for result in replicates if result.amount is not None}
-    unit = f" ({next(iter(units))})" if quantity == "amount" and units - {None} else ""
+    unit = f" ({min(map(str, units))})" if quantity == "amount" and units - {None} else ""
     subject = f"{specification.compound} {quantity.replace('_', ' ')}{unit}"
-    mean = mean_of_all([getattr(result, quantity) for result in replicates])
-    if quantity == "amount" and len(units) > 1:
-        return Conformity(subject, _in_words(specification), Verdict.UNDECIDED)
-    if mean is None:
-        verdicts = {_judge_one(specification, result) for result in replicates}
-        verdict = verdicts.pop() if len(verdicts) == 1 else Verdict.UNDECIDED
-    else:
-        verdict = _within(specification, mean, mean)
-    return Conformity(subject, _in_words(specification), verdict, mean)
-
-
-def hides_a_failure(specification: Specification, replicates: Sequence[CompoundResult]) -> bool:
-    """Return whether the replicates' mean passes although one of them fails."""
-    return judge_compound(specification, replicates).verdict is Verdict.PASS and any(
-        _judge_one(specification, result) is Verdict.FAIL for result in replicates
+    if not replicates or (quantity == "amount" and len(units) > 1):
+        return Conformity(subject, _limits(specification), Verdict.UNDECIDED)
+    values = [getattr(result, quantity) for result in replicates]
+    shown = [
+        _shown(value, each.status.replace("_", " "))
+        for value, each in zip(values, replicates, strict=True)
+    ]
+    return Conformity(
+        subject,
+        _limits(specification),
+        worst(_judge_one(specification, result) for result in replicates),
+        mean_of_all(values),
+        injections=tuple(shown) if len(shown) > 1 else (),
     )
 
 
-def judge_prediction(specification: Specification, results: Sequence[Result]) -> list[Conformity]:
-    """Judge each model's result for a target. With no such result, the verdict is undecided."""
-    limits = _in_words(specification)
-    conformities = []
-    for result in results:
+def judge_predictions(
+    specification: Specification, results: Sequence[tuple[Result, Sequence[Prediction]]]
+) -> list[Conformity]:
+    """Judge each model's predictions of a target. With none, the verdict is undecided."""
+    limits, conformities = _limits(specification), []
+    for result, replicates in results:
         if result.target == specification.target and specification.model in (None, result.model):
-            if result.label is not None and specification.labels:
-                verdict = Verdict.PASS if result.label in specification.labels else Verdict.FAIL
-            elif result.value is not None and not specification.labels:
-                verdict = _within(specification, result.value, result.value)
-            else:
-                verdict = Verdict.UNDECIDED
-            subject = f"{result.target} ({result.model})"
-            conformities.append(Conformity(subject, limits, verdict, result.value, result.label))
+            shown = tuple(_shown(each.value, each.label or "withheld") for each in replicates)
+            conformities.append(
+                Conformity(
+                    f"{result.target} ({result.model})",
+                    limits,
+                    worst(_judge_prediction(specification, each) for each in replicates),
+                    result.value,
+                    result.label,
+                    shown if len(shown) > 1 else (),
+                )
+            )
     return conformities or [Conformity(str(specification.target), limits, Verdict.UNDECIDED)]
+
+
+def in_words(conformity: Conformity) -> str:
+    """Say how a sample misses a specification."""
+    found = " and ".join(conformity.injections) or _shown(conformity.value, conformity.label or "")
+    subject, limits = conformity.subject, conformity.limits
+    if conformity.verdict is Verdict.FAIL:
+        return f"{subject} {f'is {found}, and ' if found else ''}should be {limits}."
+    return f"{subject} cannot be judged against {limits}{f': it is {found}' if found else ''}."
+
+
+def _shown(value: float | None, otherwise: str) -> str:
+    return otherwise if value is None else f"{value:.5g}"
+
+
+def _is_stricter(one: Specification, other: Specification) -> bool:
+    subjects = {(each.compound, each.quantity, each.target, each.model) for each in (one, other)}
+    if one == other or len(subjects) > 1 or one.pass_probability < other.pass_probability:
+        return False
+    if one.labels or other.labels:
+        return bool(one.labels) and set(one.labels) < set(other.labels)
+    low, high = -math.inf if one.min is None else one.min, math.inf if one.max is None else one.max
+    return _within(other, low, high) is Verdict.PASS
+
+
+def _judge_prediction(specification: Specification, prediction: Prediction) -> Verdict:
+    if prediction.label is not None and specification.labels:
+        return Verdict.PASS if prediction.label in specification.labels else Verdict.FAIL
+    if prediction.value is not None and not specification.labels:
+        return _within(specification, prediction.value, prediction.value)
+    return Verdict.UNDECIDED
 
 
 def _judge_one(specification: Specification, result: CompoundResult) -> Verdict:
@@ -79,7 +133,7 @@ def _within(specification: Specification, low: float, high: float) -> Verdict:
     return Verdict.FAIL if high < least or low > most else Verdict.UNDECIDED
 
 
-def _in_words(specification: Specification) -> str:
+def _limits(specification: Specification) -> str:
     if specification.labels:
         return " or ".join(specification.labels)
     bounds = {"at least": specification.min, "at most": specification.max}

@@ -1,6 +1,7 @@
 """What the names of one run share, in a sheet and on disk, in any format."""
 
 import unicodedata
+from functools import lru_cache
 
 from flavorwatch.readers.paths import ANDI_ENDINGS, MZML_ENDINGS, SCAN_FILE
 from flavorwatch.readers.vendors import OTHER_FORMATS
@@ -21,6 +22,13 @@ def file_stem(path: str) -> str:
     return name
 
 
+def folder_name(path: str | None) -> str:
+    """Return the name of a file's folder, by which runs of the same name are told apart."""
+    folders = (path or "").replace("\\", "/").rstrip("/").split("/")[:-1]
+    return unicodedata.normalize("NFC", folders[-1]).casefold() if folders else ""
+
+
+@lru_cache(maxsize=4096)
 def file_key(path: str) -> str:
     """Return the key by which a sheet's row finds its run."""
     return unicodedata.normalize("NFC", file_stem(path)).casefold()

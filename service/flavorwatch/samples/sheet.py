@@ -63,6 +63,12 @@ def read_sheet(path: Path) -> Sheet:
     named = (file, sample_id, role_column(table, besides=(file, sample_id)))
     keys = [table.texts(column) if column else ("",) * len(table) for column in named]
     others = {c: _Column.of(table, c) for c in table.columns if c not in (*named, ROW_NAMES)}
+    for name, column in others.items():
+        if column.notation and "dilut" in name.casefold() and not is_preparation(name):
+            raise UserError(
+                f"{table.source}, line {table.header_line}: the column {name!r} may be a dilution. "
+                "Name it dilution if the amounts are to be multiplied by it, and else rename it."
+            )
     rows: dict[tuple[str, ...], tuple[int, SheetRow]] = {}
     for index, cells in enumerate(zip(*keys, strict=True)):
         row = _row(table, index, cells, others)

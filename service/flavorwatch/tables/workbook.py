@@ -17,6 +17,7 @@ from python_calamine import (
 )
 
 from flavorwatch.errors import UserError
+from flavorwatch.tables.formulas import check_formulas
 from flavorwatch.tables.grid import Grid, check_size
 from flavorwatch.tables.numbers import number_text
 from flavorwatch.tables.text import suggestion
@@ -40,7 +41,8 @@ def worksheet_grids(content: bytes, source: str, sheet: str | None) -> Iterator[
         _check_unpacked_size(content, source)
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
             for name in _sheet_names(book, source, sheet):
-                yield _grid(book, name, f"{source}, sheet {name!r}")
+                check_formulas(content, name, where := f"{source}, sheet {name!r}")
+                yield _grid(book, name, where)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise UserError(
             f"{source} cannot be read as a workbook ({error}). "

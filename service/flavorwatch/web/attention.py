@@ -1,16 +1,15 @@
 """The samples and files that someone should look at, gathered by their reasons."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from flavorwatch.ledger.records import RunRecord, SampleRecord
-from flavorwatch.ledger.store import B
-from flavorwatch.release.outcomes import Release, reservations
+from flavorwatch.ledger.outcomes import Release
+from flavorwatch.ledger.records import SampleRecord
+from flavorwatch.ledger.state import LedgerState
 from flavorwatch.web.addresses import Page
-from flavorwatch.web.badges import Tone
-from flavorwatch.web.mirror import Entry, Mirror
+from flavorwatch.web.badges import Tone, sample_badge
 
 MOST_LISTED = 40
 _MOST_COUNTED = 999
@@ -38,56 +37,44 @@ class Topic:
     unlisted: bool
 
 
-def topics(mirror: Mirror, now: datetime) -> list[Topic]:
+def topics(state: LedgerState, now: datetime) -> list[Topic]:
     """Return each kind of trouble.
 
     A hold or a wait stays until it ends. The rest never end, so they stay for a week.
     """
+    since, most = now - _WEEK, _MOST_COUNTED + 1
+
+    def of_samples(title: str, scope: str, tone: Tone, ids: list[str]) -> Topic:
+        samples = ((key, state.get(SampleRecord, key)) for key in ids[:MOST_LISTED])
+        cases = [
+            (sample_badge(each).reason or "", Item(key, Page.SAMPLE.address(key), each.simulated))
+            for key, each in samples
+        ]
+        return _topic(title, scope, tone, len(ids), cases)
 
     def standing(title: str, tone: Tone, release: Release) -> Topic:
-        samples = mirror.in_state(SampleRecord, release, MOST_LISTED)
-        cases = [(each.body.reason or "", _sample(each)) for each in samples]
-        return _topic(title, "now", tone, _count(mirror, "state = ?", release), cases)
+        return of_samples(title, "now", tone, state.samples.in_state(release, most))
 
-    def recent(
-        title: str, tone: Tone, concern: str, kind: type[B], case: Callable[[Entry[B]], _Case]
-    ) -> Topic:
-        where, values = "concern = ? AND recorded_at >= ?", (concern, now - _WEEK)
-        newest = f"{where} ORDER BY recorded_at DESC, at DESC LIMIT {MOST_LISTED}"
-        cases = list(map(case, mirror.entries(kind, newest, *values)))
-        return _topic(title, "in 7 days", tone, _count(mirror, where, *values), cases)
+    def recent(title: str, tone: Tone, concern: str) -> Topic:
+        return of_samples(title, "in 7 days", tone, state.samples.of_concern(concern, since, most))
 
+    refused = state.runs.refused(since, most)
+    refusals = [
+        (run.source.reason or "", Item(run.source.file_name, Page.RUN.address(run.run_id), False))
+        for run in refused[:MOST_LISTED]
+    ]
     return [
         standing("On hold", Tone.BAD, Release.HELD),
-        recent("Out of specification", Tone.BAD, "specification", SampleRecord, _reserved),
-        recent("Needs review", Tone.WARN, "review", SampleRecord, _reserved),
-        recent("Refused files", Tone.WARN, "refused", RunRecord, _refused),
+        recent("Out of specification", Tone.BAD, "specification"),
+        recent("Needs review", Tone.WARN, "review"),
+        _topic("Refused files", "in 7 days", Tone.WARN, len(refused), refusals),
         standing("Provisional", Tone.WAIT, Release.PROVISIONAL),
     ]
 
 
-_Case = tuple[str, Item]
-
-
-def _sample(entry: Entry[SampleRecord]) -> Item:
-    return Item(entry.key, Page.SAMPLE.address(entry.key), entry.body.simulated)
-
-
-def _reserved(entry: Entry[SampleRecord]) -> _Case:
-    return reservations(entry.body.conformities, entry.body.flags), _sample(entry)
-
-
-def _refused(entry: Entry[RunRecord]) -> _Case:
-    source = entry.body.source
-    return source.reason or "", Item(source.file_name, Page.RUN.address(entry.key), False)
-
-
-def _count(mirror: Mirror, where: str, *values: object) -> int:
-    some = f"SELECT 1 FROM records WHERE {where} LIMIT {_MOST_COUNTED + 1}"
-    return int(mirror.rows(f"SELECT count(*) FROM ({some})", *values)[0][0])
-
-
-def _topic(title: str, scope: str, tone: Tone, count: int, cases: Sequence[_Case]) -> Topic:
+def _topic(
+    title: str, scope: str, tone: Tone, count: int, cases: Sequence[tuple[str, Item]]
+) -> Topic:
     reasons = defaultdict(list)
     for reason, item in cases:
         reasons[reason].append(item)

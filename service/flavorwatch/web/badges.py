@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from flavorwatch.flags import faults
+from flavorwatch.ledger.outcomes import Release, Verdict
 from flavorwatch.ledger.records import CheckRecord, RunRecord, RunStatus, SampleRecord
-from flavorwatch.release.outcomes import Release, Verdict, reservations
 
 
 class Tone(StrEnum):
@@ -42,7 +42,7 @@ def sample_badge(sample: SampleRecord) -> Badge:
         return Badge("Released", Tone.GOOD, sample.reason)
     if sample.release is Release.HELD:
         return Badge("On hold", Tone.BAD, sample.reason)
-    unmet = reservations(sample.conformities, sample.flags)
+    unmet = " ".join(gate.reason for gate in sample.gates if not gate.met)
     if sample.specification is Verdict.FAIL:
         return Badge("Out of specification", Tone.BAD, unmet)
     if sample.release is Release.RELEASED:
@@ -55,6 +55,8 @@ def run_badge(run: RunRecord, check: CheckRecord | None) -> Badge | None:
     """Return what is to be said of a run itself, if anything."""
     if run.source.status is RunStatus.SUPERSEDED:
         return Badge("Superseded", Tone.PLAIN, "The file has since been completed or opened.")
+    if run.export_of:
+        return Badge("Second export", Tone.PLAIN, "Another file holds the same injection.")
     if run.excluded:
         return Badge("Excluded", Tone.PLAIN, "A person struck this run from the results.")
     if run.source.status is RunStatus.REFUSED:

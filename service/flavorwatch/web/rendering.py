@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from flavorwatch.release.outcomes import Result
+from flavorwatch.ledger.outcomes import Result
 from flavorwatch.scoring.manifest import CONFIDENCE
 from flavorwatch.scoring.prediction import Prediction
 from flavorwatch.web.addresses import Page

@@ -14,7 +14,7 @@ from flavorwatch import __version__
 from flavorwatch.errors import UserError
 from flavorwatch.files import replacing
 from flavorwatch.web.addresses import Page
-from flavorwatch.web.mirror import SQL, Mirror
+from flavorwatch.web.queue import SCHEMA, PageQueue
 from flavorwatch.web.rendering import STATIC
 
 
@@ -25,31 +25,34 @@ class Site:
         self.folder = folder
         self.index = folder / "index.html"
         self.pulse = folder / "pulse.js"
-        self.mirror = folder / ".mirror.sqlite"
+        self.queue = folder / ".queue.sqlite"
 
     def made_with(self) -> tuple[str | None, ZoneInfo | None]:
         """Return the edition and the zone of the pages that are there."""
         try:
-            with closing(sqlite3.connect(f"{self.mirror.as_uri()}?mode=rw", uri=True)) as mirror:
-                ((edition, zone),) = mirror.execute("SELECT edition, zone FROM position")
+            with closing(sqlite3.connect(f"{self.queue.as_uri()}?mode=rw", uri=True)) as queue:
+                ((edition, zone),) = queue.execute("SELECT edition, zone FROM position")
         except sqlite3.DatabaseError:
             return None, None
         return edition, ZoneInfo(zone) if zone else None
 
-    def start_afresh(self, zone: ZoneInfo | None) -> None:
-        """Remove every page, so that none can outlive its record. The mirror comes back last."""
-        for path in *self.folder.glob(f"{self.mirror.name}*"), self.index:
+    def clear(self) -> None:
+        """Remove every page, so that none can outlive its record."""
+        for path in *self.folder.glob(".*.sqlite*"), self.index:
             path.unlink(missing_ok=True)
         for folder in (self.folder / page.folder for page in Page):
             if folder.exists():
                 shutil.rmtree(folder)
+
+    def start_afresh(self, edition: str, zone: ZoneInfo | None) -> None:
+        """Remove every page, and queue none yet. The queue comes back last."""
+        self.clear()
         for asset in *STATIC.iterdir(), _plotly():
             with replacing(self.folder / "static" / asset.name, durable=True) as temporary:
                 shutil.copyfile(asset, temporary)
-        with closing(Mirror(self.mirror)) as mirror, mirror.connection:
-            mirror.connection.executescript(f"BEGIN; {(SQL / 'schema.sql').read_text()}")
-            start = "INSERT INTO position VALUES (0, 0, '', ?, ?)"
-            mirror.rows(start, edition(zone), zone and zone.key)
+        with closing(PageQueue(self.queue)) as queue, queue.connection:
+            queue.connection.executescript(f"BEGIN; {SCHEMA.read_text()}")
+            queue.rows("INSERT INTO position VALUES (0, ?, ?)", edition, zone and zone.key)
 
 
 def write_page(path: Path, text: str, *, durable: bool = False) -> None:

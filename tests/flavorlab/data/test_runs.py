@@ -3,6 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pytest
+from flavorwatch.ledger.training import LedgerRun
 from support import orchard
 
 from flavorlab.data import ledger
@@ -14,7 +15,6 @@ from flavorlab.validation.fitting import fit_model
 from flavorlab.validation.folds import Folds
 from flavorwatch.errors import UserError
 from flavorwatch.flags import Finding, Flag
-from flavorwatch.ledger.training import LedgerRun
 from flavorwatch.method.loading import parse_method
 from flavorwatch.samples.sheet import Role, SheetRow
 from flavorwatch.scoring.manifest import Provenance

@@ -22,7 +22,7 @@ def test_the_ledger_predicts_for_a_training_run_what_the_trainer_does(tmp_path):
 
     bundle = load_bundle(tmp_path / "liking")
     assert bundle.manifest.simulated
-    assert bundle.method == lab.recipe.method
+    assert bundle.method == lab.processing.method
     scoring = Lab(tmp_path / "second", bundles=(bundle,))
     for path in (lab.folder / "runs").iterdir():
         scoring.add(path)

@@ -51,9 +51,9 @@ def test_preview_shows_what_reprocess_then_records(lab, tmp_path):
     assert lab.query("SELECT count(*) FROM history") == records
 
     (tmp_path / "runs" / "good.mzML").unlink()
-    assert lab.run("reprocess", "--method", stricter, "--reason", "new limit").exit_code == 1
+    assert lab.run("reprocess", "--method", stricter, "--reason", "new limit").exit_code == 0
     verdicts = "SELECT sample_id, specification FROM samples ORDER BY 1"
-    assert lab.query(verdicts) == [("good", None), ("weak", "fail")]
+    assert lab.query(verdicts) == [("good", "pass"), ("weak", "fail")]
     assert lab.amounts()["good"] == pytest.approx(40, rel=0.02)
     assert lab.query(
         "SELECT count(DISTINCT run.method) FROM history WHERE run.sample_id = 'weak'"
@@ -74,12 +74,14 @@ def test_explain_names_the_evidence_and_replays_it(lab, tmp_path):
     ):
         assert evidence in shown.output
     (tmp_path / "runs" / "a.mzML").unlink()
-    assert "the file is gone): the results are the same" in lab.run("explain", "a").output
+    assert (
+        "kept scans (the file is gone): the results are the same" in lab.run("explain", "a").output
+    )
 
 
 def test_explain_says_so_when_a_replay_differs(lab, monkeypatch):
     lab.inject("a")
-    monkeypatch.setattr("flavorwatch.bookkeeping.assessment.quantify", lambda *_: ((), ()))
+    monkeypatch.setattr("flavorwatch.processing.assessment.quantify", lambda *_: ((), ()))
     shown = lab.run("explain", "a")
     assert (shown.exit_code, "compounds DIFFER" in shown.output) == (1, True)
 

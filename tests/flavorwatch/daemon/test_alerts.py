@@ -1,9 +1,9 @@
 import pytest
 from support.mock_alerts import alert_server
 
-from flavorwatch.bookkeeping.arrival import Arrival, Refusal
 from flavorwatch.daemon.alerts import Alerts
 from flavorwatch.errors import UserError
+from flavorwatch.processing.arrival import Arrival, Refusal
 
 
 @pytest.fixture
@@ -18,7 +18,7 @@ def kinds(server):
 
 def test_a_problem_is_announced_once_across_restarts_and_once_as_it_ends(lab, server):
     for _ in range(2):
-        alerts = Alerts(lab.book.layout, [server.url])
+        alerts = Alerts(lab.writer.layout, [server.url])
         alerts.update({"folder": "The folder is lost."})
         alerts.update({"folder": "The folder is lost, in other words."})
     alerts.update({})
@@ -29,7 +29,7 @@ def test_a_problem_is_announced_once_across_restarts_and_once_as_it_ends(lab, se
 
 def test_a_failed_qc_lasts_until_a_later_one_passes(lab, server):
     lab.calibrate()
-    alerts = Alerts(lab.book.layout, [server.url])
+    alerts = Alerts(lab.writer.layout, [server.url])
     lab.qc("bad", 20)
     alerts.update({})
     lab.inject("a")
@@ -42,9 +42,9 @@ def test_a_failed_qc_lasts_until_a_later_one_passes(lab, server):
 
 
 def test_refused_files_share_a_message_and_one_recovers_when_it_is_read(lab, server):
-    alerts, paths = Alerts(lab.book.layout, [server.url]), [lab.write("a"), lab.write("b")]
-    locked = [Arrival(path, None, None, lab.recipe, Refusal("locked", True)) for path in paths]
-    lab.book.record(locked, "test", "")
+    alerts, paths = Alerts(lab.writer.layout, [server.url]), [lab.write("a"), lab.write("b")]
+    locked = [Arrival(path, None, None, lab.processing, Refusal("locked", True)) for path in paths]
+    lab.writer.record(locked, "test", "")
     alerts.update({})
     lab.add(paths[0])
     alerts.update({})
@@ -54,7 +54,7 @@ def test_refused_files_share_a_message_and_one_recovers_when_it_is_read(lab, ser
 
 def test_an_alert_that_could_not_be_delivered_is_sent_later(lab, server, monkeypatch):
     monkeypatch.setattr("flavorwatch.daemon.alerts._RETRY_AFTER_S", 0)
-    alerts, server.working = Alerts(lab.book.layout, [server.url]), False
+    alerts, server.working = Alerts(lab.writer.layout, [server.url]), False
     with pytest.raises(OSError, match="delivered"):
         alerts.update({"disk": "The disk is low."})
     server.working = True
@@ -64,5 +64,5 @@ def test_an_alert_that_could_not_be_delivered_is_sent_later(lab, server, monkeyp
 
 def test_a_wrong_address_is_refused_without_showing_its_password(lab):
     with pytest.raises(UserError, match="Address 1") as error:
-        Alerts(lab.book.layout, ["nonsense://user:secret@127.0.0.1"])
+        Alerts(lab.writer.layout, ["nonsense://user:secret@127.0.0.1"])
     assert "secret" not in str(error.value)

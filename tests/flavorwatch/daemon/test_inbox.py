@@ -1,8 +1,8 @@
 from watchdog.events import FileClosedEvent
 
 from flavorwatch.daemon.inbox import Inbox
-from flavorwatch.daemon.intake import Urgency
 from flavorwatch.daemon.share import Share
+from flavorwatch.processing.intake import Urgency
 
 
 def test_a_run_goes_ahead_of_an_archive_that_was_copied_in(tmp_path, monkeypatch):

@@ -12,5 +12,5 @@ def test_a_changed_key_that_needs_a_restart_is_not_passed_over(tmp_path):
     config.write_text('folder = "new"\nmethod = "method.toml"')
     for _ in range(2):
         reloader.poll()
-    assert reloader.recipe.method.name == "citrus"
+    assert reloader.processing.method.name == "citrus"
     assert reloader.problem == "Restart the daemon to take up the change to folder."

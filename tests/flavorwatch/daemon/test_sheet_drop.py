@@ -20,7 +20,7 @@ def brix_after(lab, drop, *seconds):
 
 
 def test_a_sheet_must_lie_still_and_for_longer_if_it_stops_within_a_line(lab, sheet):
-    drop = SheetDrop(sheet.parent, lab.book)
+    drop = SheetDrop(sheet.parent, lab.writer)
     sheet.write_text("file,brix\na,1")
     assert brix_after(lab, drop, 0, 10) is None
     sheet.write_text("file,brix\na,12\n")
@@ -32,23 +32,23 @@ def test_a_sheet_must_lie_still_and_for_longer_if_it_stops_within_a_line(lab, sh
 
 def test_a_stalled_copy_does_not_outrank_the_whole_sheet_even_over_a_restart(lab, sheet):
     sheet.write_text("file,brix\na,1")
-    assert brix_after(lab, SheetDrop(sheet.parent, lab.book), 0, 60) == "1"
+    assert brix_after(lab, SheetDrop(sheet.parent, lab.writer), 0, 60) == "1"
     sheet.write_text("file,brix\na,12\n")
     os.utime(sheet, (1e9, 1e9))
-    assert brix_after(lab, SheetDrop(sheet.parent, lab.book), 0, 60) == "12"
+    assert brix_after(lab, SheetDrop(sheet.parent, lab.writer), 0, 60) == "12"
 
 
 def test_a_restart_does_not_put_a_dropped_sheet_over_a_later_correction(lab, sheet):
     sheet.write_text("file,brix\na,1\n")
     os.utime(sheet, (1e9, 1e9))
-    assert brix_after(lab, SheetDrop(sheet.parent, lab.book), 0, 60) == "1"
+    assert brix_after(lab, SheetDrop(sheet.parent, lab.writer), 0, 60) == "1"
     (correction := lab.folder / sheet.name).write_text("file,brix\na,2\n")
     lab.import_sheet(correction)
-    assert brix_after(lab, SheetDrop(sheet.parent, lab.book), 0, 60) == "2"
+    assert brix_after(lab, SheetDrop(sheet.parent, lab.writer), 0, 60) == "2"
 
 
 def test_problems_last_only_as_long_as_their_causes(lab, sheet):
-    drop = SheetDrop(sheet.parent, lab.book)
+    drop = SheetDrop(sheet.parent, lab.writer)
     sheet.write_text("file,role\na,nonsense\n")
     brix_after(lab, drop, 0, 60)
     assert list(drop.problems) == [str(sheet)]

@@ -8,8 +8,8 @@ import pytest
 from python_calamine import CalamineWorkbook
 from support.lab import Lab
 
+from flavorwatch import Ledger
 from flavorwatch.errors import UserError
-from flavorwatch.export.lims import drop_for_lims
 
 NAMES = ["007", "=1+1", "{=A1}"]
 
@@ -107,7 +107,7 @@ def test_a_wrong_export_writes_nothing(filled, tmp_path, arguments, message):
 
 def test_a_lims_gets_numbers_on_release_and_a_correction_on_a_hold(lab, tmp_path):
     def drop():
-        rows = read_csv(drop_for_lims(lab.book.layout, tmp_path))
+        rows = read_csv(Ledger(lab.ledger).drop_for_lims(tmp_path))
         return [(r["sample_id"], r["release"], r["correction"], r["name"]) for r in rows]
 
     lab.calibrate()
@@ -116,7 +116,7 @@ def test_a_lims_gets_numbers_on_release_and_a_correction_on_a_hold(lab, tmp_path
     assert drop() == [("a", "provisional", "false", "")]
     lab.qc("close")
     assert drop() == [("a", "released", "false", name) for name in ("linalool", "nonyl acetate")]
-    assert drop_for_lims(lab.book.layout, tmp_path) is None
+    assert Ledger(lab.ledger).drop_for_lims(tmp_path) is None
     lab.qc("second", 20)
     assert drop() == [("a", "held", "true", "")]
     lab.run("amend", "a", "--sample-id", "b", "--reason", "mislabelled")

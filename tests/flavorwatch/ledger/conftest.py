@@ -1,8 +1,7 @@
 import pytest
-
-from flavorwatch.ledger.store import Store
+from support.records import open_store
 
 
 @pytest.fixture
 def store(tmp_path):
-    return Store.create(tmp_path / "ledger")
+    return open_store(tmp_path / "ledger")

@@ -1,14 +1,22 @@
 """The queries in docs/sql.md, run on a simulated lab's ledger."""
 
+import json
+import os
 import re
+import subprocess
+import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import duckdb
 import pytest
 from support.lab import METHOD, Lab
 from support.models import liking_bundle
+from support.records import compact_fully
 
-from flavorwatch.bookkeeping.arrival import Arrival, Refusal
+from flavorwatch.ledger import compaction
+from flavorwatch.processing.arrival import Arrival, Refusal
+from flavorwatch.simulate.peaks import alkane_ladder
 
 MANUAL = (Path(__file__).parents[3] / "docs" / "sql.md").read_text()
 *QUERIES, ACROSS_INSTRUMENTS = re.findall(r"```sql\n([^`]+)```", MANUAL)
@@ -21,11 +29,25 @@ def filled(tmp_path_factory):
     lab = Lab(folder, method, (liking_bundle(folder / "model"),))
     lab.calibrate()
     lab.sheet("file,lot\nS-17,123\nS-18,124")
+    lab.sheet("file,role\nalkanes,ladder")
     lab.inject("S-17")
     lab.qc("good")
+    # Some rows come from the flat tables, some from a merged file, and the rest from commits.
+    with patch.object(compaction, "MOST_RECORDS", 1):
+        compact_fully(lab.writer.layout)
+    lab.inject("alkanes", peaks=alkane_ladder(10, 15, start_s=50, step_s=20))
+    lab.run("maintenance", "column trimmed")
     lab.inject("S-18", 20)
+    with patch.object(
+        compaction,
+        "_is_due",
+        lambda parts, _: parts[0].path.parent.name != "warm" if parts else False,
+    ):
+        compact_fully(lab.writer.layout)
     lab.qc("bad", 20)
-    lab.book.record([Arrival(folder / "x.raw", None, None, lab.recipe, Refusal("no"))], "", "")
+    lab.writer.record(
+        [Arrival(folder / "x.raw", None, None, lab.processing, Refusal("no"))], "", ""
+    )
     return lab
 
 
@@ -40,12 +62,34 @@ def test_one_query_spans_two_instruments(filled, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("gcms1").symlink_to(filled.ledger)
     Path("gcms2").symlink_to(other.ledger)
-    assert sorted(duckdb.connect().execute(ACROSS_INSTRUMENTS).fetchall()) == [
-        ("gcms1", "held", 1),
-        ("gcms1", "released", 1),
-        ("gcms2", "unchecked", 1),
-    ]
+    expected = [("gcms1", "held", 1), ("gcms1", "released", 1), ("gcms2", "unchecked", 1)]
+    assert sorted(duckdb.connect().execute(ACROSS_INSTRUMENTS).fetchall()) == expected
+    printed = other.run("sql", ACROSS_INSTRUMENTS, "--format", "json").output
+    assert sorted(tuple(row.values()) for row in json.loads(printed)) == expected
 
 
 def test_every_view_is_listed(filled):
     assert [view for (view,) in filled.query("SHOW TABLES") if f"| `{view}` |" not in MANUAL] == []
+
+
+EVERY_ROW = """
+import duckdb, json, sys
+client = duckdb.connect(sys.argv[1], read_only=True)
+queries = [f"FROM {view}" for (view,) in client.execute("SHOW TABLES").fetchall()]
+queries += ["SELECT seq, kind, who FROM history", *sys.argv[2:]]
+rows = {query: sorted(map(repr, client.execute(query).fetchall())) for query in queries}
+print(json.dumps([duckdb.__version__, rows]))
+"""
+
+
+@pytest.mark.parametrize("version", ["1.4.0", "1.5.6"])
+def test_an_older_client_gets_the_same_rows_from_every_view(filled, version):
+    if not (client := Path(sys.prefix, "clients", version)).is_dir():
+        pytest.skip(f"needs DuckDB {version}, which scripts/test installs")
+    command = [sys.executable, "-c", EVERY_ROW, filled.ledger / "ledger.duckdb", *QUERIES[1:]]
+    (theirs, old), (_, new) = (
+        json.loads(subprocess.check_output(command, env=os.environ | more, timeout=120))
+        for more in ({"PYTHONPATH": str(client)}, {})
+    )
+    assert (theirs, old) == (version, new)
+    assert all(new.values())

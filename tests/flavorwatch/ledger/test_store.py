@@ -6,16 +6,17 @@ import duckdb
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.lab import flavorwatch, query
-from support.records import WHEN, note
+from support.lab import flavorwatch, query, wait_for
+from support.records import WHEN, append, note, open_store
 
+from flavorwatch import Ledger
 from flavorwatch.analysis.result import Analysis
 from flavorwatch.chromatography.peak import Peak
 from flavorwatch.errors import UserError
-from flavorwatch.ledger.layout import HOT
+from flavorwatch.ledger.encoding import read_records
+from flavorwatch.ledger.layout import Layout
+from flavorwatch.ledger.parts import live_parts
 from flavorwatch.ledger.records import AmendmentRecord, MaintenanceRecord, SignalRecord
-from flavorwatch.ledger.store import Store
-from flavorwatch.ledger.verification import verify
 
 numbers = st.floats(allow_nan=False, allow_infinity=False)
 bodies = st.one_of(
@@ -36,17 +37,19 @@ bodies = st.one_of(
 def test_any_record_comes_back_as_it_went_in(store):
     @given(st.text(), bodies)
     def round_trip(key, body):
-        store.append([(key, body)], WHEN, key, key)
-        assert store.current(type(body), [key]) == {key: body}
+        append(store, [(key, body)], WHEN, key, key)
+        ((record, _),) = read_records(live_parts(store.layout)[-1].path)
+        assert (record.key, record.who, record.body) == (key, key, body)
+        assert store.glance().get(type(body), key) == body
 
     round_trip()
-    assert verify(store.layout.folder).faults == []
+    assert Ledger(store.layout.folder).verify().faults == []
 
 
 def test_a_record_that_could_not_be_read_back_is_not_written(store):
     with pytest.raises(ValueError, match="background"):
-        store.append([("a", SignalRecord(Analysis(9, 0, 1, float("nan"))))], WHEN, "", "")
-    assert store.layout.live_parts() == []
+        append(store, [("a", SignalRecord(Analysis(9, 0, 1, float("nan"))))])
+    assert live_parts(store.layout) == []
 
 
 def test_an_open_client_sees_each_commit_and_only_the_current_record(store):
@@ -60,14 +63,14 @@ def test_an_open_client_sees_each_commit_and_only_the_current_record(store):
 
 def test_writers_take_turns(store):
     def write(name):
-        own = Store(store.layout.folder)
+        own = open_store(store.layout.folder)
         for number in range(6):
             note(own, f"{name}{number}")
 
     with ThreadPoolExecutor() as pool:
         list(pool.map(write, "abc"))
     assert query(store.layout.folder, "SELECT count(*) FROM maintenance") == [(18,)]
-    assert verify(store.layout.folder).faults == []
+    assert Ledger(store.layout.folder).verify().faults == []
 
 
 def test_every_view_and_column_is_described(store):
@@ -85,9 +88,9 @@ def test_the_catalog_is_read_only_and_views_sql_gives_the_same_views(store):
         assert client.sql("SELECT work FROM maintenance").fetchall() == [("a",)]
 
 
-@pytest.mark.parametrize("name", ["it's [new] *?", "upto=5", "résumé {{ x }}"])
+@pytest.mark.parametrize("name", ["it's [new] *?", "kind=gcms", "résumé {{ x }}"])
 def test_any_folder_name_will_do(tmp_path, name):
-    store = Store.create(tmp_path / name / "ledger")
+    store = open_store(tmp_path / name / "ledger")
     note(store, "a")
     assert query(store.layout.folder, "SELECT work FROM maintenance") == [("a",)]
     assert (
@@ -96,7 +99,7 @@ def test_any_folder_name_will_do(tmp_path, name):
             "sql", "SELECT count(*) FROM history", "--ledger", store.layout.folder
         ).output
     )
-    assert verify(store.layout.folder).faults == []
+    assert Ledger(store.layout.folder).verify().faults == []
 
 
 def test_a_moved_ledger_works_after_one_command(store, tmp_path):
@@ -109,19 +112,59 @@ def test_a_moved_ledger_works_after_one_command(store, tmp_path):
 def test_a_newer_format_is_refused_by_name(store):
     store.layout.format.write_text("99\n")
     with pytest.raises(UserError, match="format '99'"):
-        Store.create(store.layout.folder)
+        open_store(store.layout.folder)
 
 
 def test_nothing_is_appended_to_a_ledger_that_has_lost_its_end(store):
     note(store, "a")
     note(store, "b")
-    store.layout.part(HOT, 2).unlink()
+    live_parts(store.layout)[-1].path.unlink()
     with pytest.raises(UserError, match="missing"):
-        note(Store(store.layout.folder), "c")
+        note(open_store(store.layout.folder), "c")
 
 
 def test_another_programs_database_is_left_alone(tmp_path):
     (tmp_path / "ledger.duckdb").write_text("precious")
     with pytest.raises(UserError, match="another program"):
-        Store.create(tmp_path)
+        open_store(tmp_path)
     assert (tmp_path / "ledger.duckdb").read_text() == "precious"
+
+
+@pytest.mark.parametrize("mishap", ["deleted", "behind", "spoilt"])
+def test_the_state_is_made_again_from_the_log(store, mishap, tmp_path):
+    note(store, "a", "first")
+    store.close()
+    earlier = store.layout.state_file().read_bytes()
+    note(store, "a", "second")
+    store.close()
+    store.layout.state_file().unlink()
+    if mishap != "deleted":
+        store.layout.state_file().write_bytes(earlier if mishap == "behind" else b"spoilt" * 999)
+    with Ledger(store.layout.folder).current() as state:
+        assert state.get(MaintenanceRecord, "a").work == "second"
+
+
+def test_a_command_starts_without_reading_the_log(store, monkeypatch):
+    note(store, "a")
+    monkeypatch.delattr("flavorwatch.ledger.store.read_records")
+    assert flavorwatch("maintenance", "trim", "--ledger", store.layout.folder).exit_code == 0
+
+
+def test_a_user_who_may_not_write_reads_the_state_and_leaves_no_file(store, monkeypatch):
+    note(store, "a", "first")
+    store.close()
+    monkeypatch.setattr(Layout, "is_writable", lambda _: False)
+    for lose_state in False, True:
+        if lose_state:
+            shutil.rmtree(store.layout.state)
+        before = set(store.layout.folder.rglob("*"))
+        with Ledger(store.layout.folder) as ledger, ledger.current() as state:
+            assert state.get(MaintenanceRecord, "a").work == "first"
+        assert set(store.layout.folder.rglob("*")) == before
+
+
+def test_a_command_that_waits_for_another_says_so(store, caplog):
+    with ThreadPoolExecutor() as pool, store.locked():
+        pool.submit(Ledger(store.layout.folder).record_maintenance, "trim")
+        wait_for(lambda: "Waiting for another" in caplog.text)
+    assert query(store.layout.folder, "SELECT work FROM maintenance") == [("trim",)]

@@ -4,90 +4,98 @@ import shutil
 import duckdb
 import pytest
 from support.lab import flavorwatch, query
-from support.records import compact_fully, note
+from support.records import compact_fully, note, open_store
 
+from flavorwatch import Ledger
 from flavorwatch.errors import UserError
-from flavorwatch.ledger.backup import back_up
-from flavorwatch.ledger.layout import HOT, WARM
-from flavorwatch.ledger.store import Store
-from flavorwatch.ledger.verification import verify
+from flavorwatch.ledger.connection import write_query
+from flavorwatch.ledger.parts import Head, empty_file, live_parts
 
 
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
-    store = Store.create(tmp_path_factory.mktemp("original"))
+    store = open_store(tmp_path_factory.mktemp("original"))
     for number in range(35):
         note(store, number)
-    compact_fully(store.layout)
+        if number == 31:
+            compact_fully(store.layout)
+    store.close()
     return store.layout
 
 
 @pytest.fixture
 def layout(original, tmp_path):
-    return Store.create(shutil.copytree(original.folder, tmp_path / "ledger")).layout
+    return open_store(shutil.copytree(original.folder, tmp_path / "ledger")).layout
 
 
-def rewrite(path, select):
-    with duckdb.connect() as connection:
-        connection.execute(
-            f"CREATE TABLE t AS FROM read_parquet('{path}', hive_partitioning = false)"
-        )
-        connection.execute(f"COPY ({select}) TO '{path}'")
+def holding(layout, seq):
+    return next(part for part in live_parts(layout) if part.first <= seq <= part.last)
+
+
+def forge(part, select):
+    """Rewrite a file, and give it the name that suits its new content."""
+    query = f"WITH t AS (FROM '{part.path}') {select}"
+    write_query(duckdb.connect(), part.path.parent, part.first, Head(part.last, part.link), query)
+    part.path.unlink()
 
 
 ALTER = "SELECT * REPLACE (if(seq = 7, struct_update(maintenance, work := 'x'), maintenance) AS maintenance) FROM t"  # noqa: E501
 DAMAGES = {
-    "Record 7 .* was altered": lambda at: rewrite(at.part(WARM, 32), ALTER),
-    "Record 35 .* was altered": lambda at: rewrite(
-        at.part(HOT, 35), "SELECT * REPLACE ('x' AS who) FROM t"
+    "Record 7 .* was altered": lambda at: forge(holding(at, 7), ALTER),
+    "Record 35 .* was altered": lambda at: forge(
+        holding(at, 35), "SELECT * REPLACE ('x' AS who) FROM t"
     ),
-    "Records 9 to 9 are missing": lambda at: rewrite(at.part(WARM, 32), "FROM t WHERE seq <> 9"),
-    "Records 1 to 32 are missing": lambda at: at.part(WARM, 32).unlink(),
-    "Records 33 to 33 are missing": lambda at: at.part(HOT, 33).unlink(),
-    "last records, 35 to 35, are missing": lambda at: at.part(HOT, 35).unlink(),
-    "Record 34 .* is extra": lambda at: shutil.copy(at.part(HOT, 34), at.part(HOT, 36)),
+    "Records 9 to 9 are missing": lambda at: forge(holding(at, 9), "FROM t WHERE seq <> 9"),
+    "Records 1 to 32 are missing": lambda at: holding(at, 1).path.unlink(),
+    "Records 33 to 33 are missing": lambda at: holding(at, 33).path.unlink(),
+    "Records 35 to 35 are missing": lambda at: holding(at, 35).path.unlink(),
     "copy.parquet is extra": lambda at: shutil.copy(
-        at.part(HOT, 34), at.part(HOT, 34).with_stem("copy")
+        holding(at, 34).path, holding(at, 34).path.with_stem("copy")
     ),
-    "is damaged after record 33": lambda at: at.part(HOT, 34).write_bytes(b"PAR1"),
-    "HEAD is missing": lambda at: at.head.unlink(),
+    "is damaged after record 33": lambda at: holding(at, 34).path.write_bytes(b"PAR1"),
+    "has lost its marker": lambda at: shutil.rmtree(at.sealed),
+    "has lost its first file": lambda at: empty_file(at.warm).unlink(),
 }
 
 
 @pytest.mark.parametrize("fault", DAMAGES)
-def test_damage_is_found_and_named(layout, fault):
+def test_damage_is_found_and_named_and_can_be_repaired(layout, fault):
     assert flavorwatch("ledger", "verify", "--ledger", layout.folder).exit_code == 0
     DAMAGES[fault](layout)
     result = flavorwatch("ledger", "verify", "--ledger", layout.folder)
     assert result.exit_code == 1
     assert re.search(fault, result.output)
+    assert flavorwatch("ledger", "repair", "--ledger", layout.folder).exit_code == 0
+    note(open_store(layout.folder), "after")
+    assert query(layout.folder, "FROM maintenance WHERE work = 'after'")
+    assert Ledger(layout.folder).verify().faults == []
 
 
 def test_any_flipped_byte_is_found(layout):
-    for part in layout.part(HOT, 0), layout.part(HOT, 35):
+    for part in empty_file(layout.warm), holding(layout, 35).path:
         content = part.read_bytes()
         for position in range(7, len(content), len(content) // 4):
             part.write_bytes(
                 content[:position] + bytes([content[position] ^ 1]) + content[position + 1 :]
             )
-            assert verify(layout.folder).faults
+            assert Ledger(layout.folder).verify().faults
         part.write_bytes(content)
 
 
 def test_a_backup_stands_alone_and_can_be_written_to(layout, tmp_path):
-    back_up(layout.folder, tmp_path / "backup")
+    Ledger(layout.folder).back_up(tmp_path / "backup")
     shutil.rmtree(layout.folder)
     assert query(tmp_path / "backup", "SELECT count(*) FROM maintenance") == [(35,)]
-    restored = Store.create(shutil.move(tmp_path / "backup", layout.folder))
+    restored = open_store(shutil.move(tmp_path / "backup", layout.folder))
     note(restored, "after")
     assert query(layout.folder, "SELECT count(*) FROM maintenance") == [(36,)]
-    assert verify(layout.folder).faults == []
+    assert Ledger(layout.folder).verify().faults == []
 
 
 def test_no_backup_is_made_of_a_damaged_ledger_or_over_other_files(layout, original, tmp_path):
     with pytest.raises(UserError, match="not empty"):
-        back_up(layout.folder, original.folder)
-    layout.part(HOT, 33).unlink()
-    with pytest.raises(UserError, match="not whole"):
-        back_up(layout.folder, tmp_path / "backup")
+        Ledger(layout.folder).back_up(original.folder)
+    holding(layout, 33).path.unlink()
+    with pytest.raises(UserError, match="has a gap"):
+        Ledger(layout.folder).back_up(tmp_path / "backup")
     assert not (tmp_path / "backup").exists()

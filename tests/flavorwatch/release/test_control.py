@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from flavorwatch.ledger.outcomes import ControlLimit
 from flavorwatch.release.control import chart, freeze
-from flavorwatch.release.outcomes import ControlLimit
 
 UNIT = ControlLimit("m", 0, 1, 20)
 

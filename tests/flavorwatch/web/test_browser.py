@@ -9,9 +9,9 @@ from support.lab import flavorwatch, wait_for
 from support.wall import COUNTS, NOON, TIMES_S
 
 from flavorwatch.ledger.heartbeat import Heartbeat, write_heartbeat
+from flavorwatch.ledger.outcomes import Conformity, Content, ControlPoint, Release, Result, Verdict
 from flavorwatch.ledger.records import MaintenanceRecord
 from flavorwatch.method.results import CompoundResult, CompoundStatus
-from flavorwatch.release.outcomes import Conformity, Content, ControlPoint, Release, Result, Verdict
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
 

@@ -5,8 +5,8 @@ from support.lab import flavorwatch
 from support.wall import words
 
 from flavorwatch.errors import UserError
+from flavorwatch.ledger.outcomes import Conformity, Content, Release, Verdict
 from flavorwatch.method.results import CompoundResult, CompoundStatus
-from flavorwatch.release.outcomes import Conformity, Content, Release, Verdict
 
 FAILED = {
     "specification": Verdict.FAIL,

@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.wall import NOON, script_data, words
 
+from flavorwatch.ledger.layout import safe_name
+from flavorwatch.ledger.outcomes import ControlLimit, ControlPoint, Release, Result
 from flavorwatch.ledger.records import LimitsRecord, MaintenanceRecord, RunStatus, SampleRecord
-from flavorwatch.release.outcomes import ControlLimit, ControlPoint, Release, Result
 from flavorwatch.scoring.prediction import Driver, Prediction, PredictionStatus
-from flavorwatch.web.addresses import Page, safe_name
+from flavorwatch.web.addresses import Page
 from flavorwatch.web.attention import MOST_LISTED
 from flavorwatch.web.rendering import digits_of, number, percent
 
@@ -136,7 +137,8 @@ def test_a_simulated_lab_from_its_files_to_its_certificates(lab):
     assert "Provisional (simulated)" in words(certificate)
     lab.qc("closing", holds=25)
     lab.run("board")
-    assert "On hold (simulated) Not cleared to ship QC closing" in words(certificate)
+    assert "On hold (simulated) Not cleared to ship" in words(certificate)
+    assert "QC: QC closing (closing.mzML) failed" in words(certificate)
     lab.run("amend", "lot-1", "--sample-id", "lot-2", "--reason", "The vial was mislabelled.")
     lab.run("board")
     assert "Withdrawn" in words(certificate)

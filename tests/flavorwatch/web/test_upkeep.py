@@ -11,15 +11,15 @@ from support.lab import flavorwatch, wait_for
 from support.records import compact_fully, note
 from support.wall import NOON, Wall, words
 
-from flavorwatch.daemon.chores import Chores
+from flavorwatch.daemon.background import BackgroundTasks
 from flavorwatch.errors import UserError
 from flavorwatch.ledger.heartbeat import Heartbeat, write_heartbeat
-from flavorwatch.ledger.layout import HOT
+from flavorwatch.ledger.outcomes import ControlPoint, Release
+from flavorwatch.ledger.parts import live_parts
 from flavorwatch.ledger.records import SampleRecord
-from flavorwatch.release.outcomes import ControlPoint, Release
+from flavorwatch.ledger.runs import Runs
 from flavorwatch.settings import Settings
 from flavorwatch.web import upkeep
-from flavorwatch.web.mirror import Mirror
 
 
 def pages(wall):
@@ -63,13 +63,11 @@ def test_every_link_leads_to_a_file(wall):
     assert [link for link in links if not link.is_file()] == []
 
 
-def test_an_update_reads_no_earlier_commit_and_writes_only_what_changed(wall):
+def test_an_update_writes_only_what_changed(wall):
     for name in "ABC":
         wall.sample(name)
     wall.board.update()
     wall.sample("D")
-    for commit in 1, 2:
-        wall.layout.part(HOT, commit).write_text("spoilt")
     assert wall.reopen().update().written == 3
 
 
@@ -77,37 +75,25 @@ def test_with_nothing_new_nothing_is_opened_or_written(wall, monkeypatch):
     wall.sample("A")
     wall.board.update()
     stamps = [path.stat().st_mtime_ns for path in (wall.index, wall.board.site.pulse)]
-    monkeypatch.delattr(upkeep, "Mirror")
+    monkeypatch.delattr(upkeep, "PageQueue")
     wall.board.tend()
     assert [path.stat().st_mtime_ns for path in (wall.index, wall.board.site.pulse)] == stamps
 
 
-def test_no_question_reads_all_the_records(wall, monkeypatch):
-    asked, rows = [], Mirror.rows
+def test_no_question_reads_all_the_runs(wall, monkeypatch):
+    steps, where = [], Runs.where
 
-    def spy(mirror, query, *values):
-        asked.extend(
-            (query, row[-1]) for row in rows(mirror, f"EXPLAIN QUERY PLAN {query}", *values)
-        )
-        return rows(mirror, query, *values)
+    def spy(runs, condition, *values):
+        plan = f"EXPLAIN QUERY PLAN SELECT summary FROM runs WHERE {condition}"
+        steps.extend(row[-1] for row in runs._connection.execute(plan, values))
+        return where(runs, condition, *values)
 
-    monkeypatch.setattr(Mirror, "rows", spy)
     wall.sample("A")
     wall.qc(ControlPoint("background", 3.0))
+    monkeypatch.setattr(Runs, "where", spy)
     wall.board.update()
-    steps = [step for query, step in asked if "FROM records" in query]
-    assert len(steps) > 20
-    whole = r"SCAN records|TEMP B-TREE|\(kind=\?\)"
-    assert [step for step in steps if re.search(whole, step)] == []
-
-
-def test_a_commit_is_seen_though_a_crash_kept_it_from_the_head(wall):
-    _, sample = wall.sample("A")
-    wall.board.update()
-    head = wall.layout.head.read_text()
-    hold(wall, "A", sample)
-    wall.layout.head.write_text(head)
-    assert "On hold" in wall.says("sample", "A")
+    assert len(steps) > 5
+    assert [step for step in steps if "SCAN runs" in step] == []
 
 
 def test_it_follows_the_ledger_through_compaction_and_never_shows_a_past_release(wall):
@@ -118,9 +104,7 @@ def test_it_follows_the_ledger_through_compaction_and_never_shows_a_past_release
         note(wall.store, number)
     hold(wall, "A", sample)
     compact_fully(wall.layout)
-    assert not wall.layout.part(HOT, 1).exists()
     assert not wall.board.update(0).done
-    assert not wall.page("sample", "A").exists()
     assert '"behind": true' in wall.board.site.pulse.read_text()
     assert "On hold" in wall.says("sample", "A")
     assert wall.page("sample", "first").exists()
@@ -148,6 +132,7 @@ def test_pages_that_a_failure_left_unwritten_are_written_later(wall, monkeypatch
         patch.setattr(upkeep, "write_page", full_disk)
         with pytest.raises(OSError, match="No space"):
             wall.board.update()
+    assert not any("Released" in words(page) for page in wall.folder.rglob("*.html"))
     wall.reopen()
     assert "On hold" in wall.says("sample", "A")
 
@@ -159,7 +144,7 @@ def test_a_lost_board_is_made_again(wall, mishap):
     if mishap == "deleted":
         shutil.rmtree(wall.folder)
     else:
-        wall.board.site.mirror.write_text("" if mishap == "emptied" else "not a database" * 99)
+        wall.board.site.queue.write_text("" if mishap == "emptied" else "not a database" * 99)
         wall.reopen()
     assert "Released" in wall.says("sample", "A")
 
@@ -180,9 +165,12 @@ def test_no_page_outlives_its_record_when_other_records_are_restored(wall, tmp_p
 
 def test_a_damaged_ledger_is_named(wall):
     wall.sample("A")
-    wall.layout.part(HOT, 1).write_text("spoilt")
-    with pytest.raises(UserError, match="ledger verify"):
+    wall.board.update()
+    live_parts(wall.layout)[0].path.write_text("spoilt")
+    with pytest.raises(UserError, match="ledger repair"):
         wall.board.update()
+    assert "Nothing may ship" in words(wall.index)
+    assert not wall.page("sample", "A").exists()
 
 
 def test_the_command_keeps_the_zone_that_the_daemon_used(wall):
@@ -195,7 +183,7 @@ def test_the_command_keeps_the_zone_that_the_daemon_used(wall):
 
 def test_the_daemon_keeps_the_board_and_leaves_word_that_it_stopped(wall):
     wall.sample("A")
-    with Chores(wall.layout, Settings()):
+    with BackgroundTasks(wall.layout, Settings()):
         wait_for(wall.page("sample", "A").exists)
         write_heartbeat(wall.layout, Heartbeat(time.time(), False, 1, "/runs"))
     assert '"running": false' in wall.board.site.pulse.read_text()

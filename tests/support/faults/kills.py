@@ -7,18 +7,44 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from support.records import note
+from support.records import note, open_store
 
-from flavorwatch.ledger.compaction import compact
-from flavorwatch.ledger.layout import COLD, HOT, WARM
-from flavorwatch.ledger.store import Store
+from flavorwatch.ledger.compaction import MOST_FILES, compact
+from flavorwatch.ledger.parts import parts_in, read_seal
+from flavorwatch.ledger.tables import write_tables
 
 COMMITS = "commit of a run", "dropped sheet", "samples import"
 STEPS = *COMMITS, "merge", "seal", "delete"
 _MOST_AHEAD = 1
+
+
+@contextmanager
+def victim(log, random):
+    """Yield a function that runs a command and kills it within a step. It says if that landed.
+
+    A step's first time runs to its end, which tells how long it is.
+    """
+    command, lengths = [sys.executable, "-P", Path(__file__).with_name("victim.py")], {}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with log.open("a") as errors, subprocess.Popen(command, stderr=errors, **pipes) as process:
+
+        def kill(step, *arguments):
+            order = {"step": step, "arguments": list(map(str, arguments))}
+            if length := lengths.get(step):
+                by_calls = {"calls": random.randrange(length[0])}
+                order |= random.choice([by_calls, {"delay_s": random.random() * length[1]}])
+            print(json.dumps(order), file=process.stdin, flush=True)
+            answer = process.stdout.readline()
+            assert answer, log.read_text()[-3000:]
+            if length := json.loads(answer):
+                lengths[step] = length
+            return not length
+
+        yield kill
 
 
 class Killer:
@@ -29,8 +55,8 @@ class Killer:
 
     def __init__(self, rig, seed):
         self._rig, self._random, self._numbers = rig, random.Random(seed), count()
-        self._store = Store(rig.ledger)
-        self._layout, self._lengths = self._store.layout, {}
+        self._store = open_store(rig.ledger)
+        self._layout = self._store.layout
         self.landed, self.littered, self.late = Counter(), Counter(), 0
         self._listed = [rig.instrument / f"listed-{number}.mzML" for number in range(3)]
         self._dropped = None
@@ -41,43 +67,28 @@ class Killer:
             path.write_bytes(self._rig.new_run()[1])
         self._rig.audit()
         self._rig.stop()
-        command = [sys.executable, "-P", Path(__file__).with_name("victim.py"), self._rig.ledger]
-        with (
-            self._rig.log.open("a") as log,
-            subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log, text=True
-            ) as victim,
-        ):
+        with victim(self._rig.log, self._random) as kill:
             while not done(self.landed):
-                self._kill_once(victim)
+                self._kill_once(kill)
         self._rig.start()
         self._rig.audit()
         dropped = "SELECT sheet['dropped'] FROM runs WHERE file_name = 'listed-0.mzML'"
         self._rig.wait_for(lambda: self._rig.query(dropped) == [(self._dropped,)])
         self._rig.assert_whole()
 
-    def _kill_once(self, victim):
+    def _kill_once(self, kill):
         wanted = min(STEPS, key=lambda step: (self.landed[step], self._random.random()))
         step = self._compaction_due() or (wanted if wanted in COMMITS else self._fill_for_merging())
         if self.landed[step] > self.landed[wanted] + _MOST_AHEAD:
             # Or else deletion, which takes many kills to get through, would take most of them.
             compact(self._layout, time.time())
             return
-        order = {"step": step, "arguments": [*self._work(step), "--config", str(self._rig.config)]}
-        # A step's first time runs to its end, which tells how long it is.
-        if length := self._lengths.get(step):
-            by_calls = {"calls": self._random.randrange(length[0])}
-            order |= self._random.choice([by_calls, {"delay_s": self._random.random() * length[1]}])
-        litter = self._litter()
-        print(json.dumps(order), file=victim.stdin, flush=True)
-        answer = victim.stdout.readline()
-        assert answer, self._rig.log.read_text()[-3000:]
-        if length := json.loads(answer):
-            self._lengths[step] = length
-            self.late += 1
-        else:
+        arguments, litter = self._work(step), self._litter()
+        if kill(step, *arguments, "--config", self._rig.config):
             self.landed[step] += 1
             self.littered[step] += bool(self._litter() - litter)
+        else:
+            self.late += 1
 
     def _work(self, step):
         if step == "commit of a run":
@@ -97,17 +108,17 @@ class Killer:
 
     def _compaction_due(self):
         """Return compaction's next step, with its wait cut short once the reader is past it."""
-        layout, sealed = self._layout, self._layout.watermark()
-        last = sealed + WARM.span
-        merged = [layout.part(tier, last) for tier in (WARM, COLD) if last % tier.span == 0]
-        if sealed and layout.part(HOT, sealed).parent.exists():
-            return self._aged("delete", layout.sealed.glob("[0-9]*"))
-        if all(part.exists() for part in merged):
-            return self._aged("seal", merged)
-        return "merge" if layout.part(HOT, last).exists() else None
+        layout, seal = self._layout, read_seal(self._layout)
+        if len(markers := list(layout.sealed.glob("[0-9]*"))) > 1:
+            return self._aged("delete", markers)
+        if any(part.last > seal.warm for part in parts_in(layout.warm)):
+            write_tables(layout, max([0, *(part.last for part in parts_in(layout.cold))]))
+            merged = parts_in(layout.warm), parts_in(layout.cold), parts_in(layout.tables)
+            return self._aged("seal", [part.path for parts in merged for part in parts])
+        return "merge" if len(parts_in(layout.hot)) >= MOST_FILES else None
 
     def _fill_for_merging(self):
-        while not self._layout.part(HOT, self._layout.watermark() + WARM.span).exists():
+        while len(parts_in(self._layout.hot)) < MOST_FILES:
             note(self._store, next(self._numbers))
         return "merge"
 
@@ -120,9 +131,9 @@ class Killer:
         return step
 
     def _litter(self):
-        """Return the temporary files, and the folders that deletion has only begun on."""
-        files = {(path, path.stat().st_mtime_ns) for path in self._layout.records.rglob(".*.tmp")}
-        folder = self._layout.part(HOT, self._layout.watermark()).parent
-        # Each commit has a checksum beside it.
-        left = len(list(folder.glob("*")))
-        return files | ({(folder, left)} if 0 < left < 2 * HOT.span else set())
+        """Return the temporary files, and the commits that deletion has left half gone."""
+        layout = self._layout
+        temporary = *layout.log.rglob(".*.tmp"), *layout.tables.rglob(".*.tmp")
+        left = sum(part.last <= read_seal(layout).warm for part in parts_in(layout.hot))
+        begun = {left} if 0 < left < MOST_FILES else set()
+        return {(path, path.stat().st_mtime_ns) for path in temporary} | begun

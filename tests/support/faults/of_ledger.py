@@ -10,7 +10,7 @@ from support.faults.rig import UnavailableError
 from support.lab import METHOD, flavorwatch, query
 
 import flavorwatch as package
-from flavorwatch.ledger.verification import verify
+from flavorwatch import Ledger
 from flavorwatch.scoring.shipped import find_bundle
 
 
@@ -48,12 +48,44 @@ def backup_of_the_live_ledger_restored_elsewhere(rig):
     assert flavorwatch("ledger", "backup", backup, "--ledger", rig.ledger).exit_code == 0
     backup.rename(restored)
     flavorwatch("ledger", "relink", "--ledger", restored)
-    assert verify(restored).faults == []
+    assert Ledger(restored).verify().faults == []
     assert query(restored, "FROM runs WHERE file_name = ?", before.name)
     rig.audit()
     if rig.thorough:
         _catches_up_from(rig, restored)
     shutil.rmtree(restored)
+
+
+def backup_restored_under_the_running_daemon(rig):
+    """It needs a rig of its own, whose reader may see records vanish."""
+    backup = rig.folder / "earlier"
+    assert rig.command("ledger", "backup", backup).returncode == 0
+    rig.await_content(path := rig.acquire())
+    assert rig.command("amend", path.name, "--hold", "--reason", "smudged").returncode == 0
+    rig.await_content(rig.acquire())
+    rig.ledger.rename(rig.folder / "replaced")
+    backup.rename(rig.ledger)
+    rig.await_problem("ledger", "rolled back")
+    assert rig.command("certificate", path.stem).returncode == 2
+    assert rig.command("ledger", "repair").returncode == 0
+    rig.await_no_problem("ledger")
+    assert rig.query("SELECT release FROM samples WHERE sample_id = ?", path.stem) == [("held",)]
+    rig.await_content(later := rig.acquire())
+    assert rig.query("SELECT release FROM samples WHERE sample_id = ?", later.stem) != [("held",)]
+    rig.assert_whole()
+
+
+def commands_beside_a_busy_daemon(rig):
+    for number in range(200 if rig.thorough else 4):
+        paths = [rig.acquire() for _ in range(3)]
+        command = [
+            ("maintenance", f"liner {number}"),
+            ("process", paths[0]),
+            ("status",),
+            ("export", rig.folder / "out.csv", "--force"),
+        ][number % 4]
+        ended = rig.command(*command)
+        assert ended.returncode == 0, ended.stderr
 
 
 def _catches_up_from(rig, restored):
@@ -116,6 +148,7 @@ FAULTS = [
     ledger_read_only_for_a_time,
     ledger_held_by_a_suspended_command,
     backup_of_the_live_ledger_restored_elsewhere,
+    commands_beside_a_busy_daemon,
     method_replaced_by_a_broken_one,
     bundle_replaced_by_a_broken_one,
     corrupt_numba_cache,

@@ -9,7 +9,7 @@ import time
 import psutil
 from support.lab import wait_for
 
-from flavorwatch.daemon.intake import TRIES
+from flavorwatch.processing.intake import TRIES
 
 
 def worker_killed(rig):

@@ -11,7 +11,7 @@ from support.faults.reader import OpenReader
 from support.faults.runs import run_content
 from support.lab import METHOD
 
-from flavorwatch.ledger.verification import verify
+from flavorwatch import Ledger
 
 SETTINGS = """
 method = "method.toml"
@@ -135,7 +135,7 @@ class Rig(RunningDaemon):
         return self.reader.check()
 
     def assert_whole(self):
-        assert verify(self.ledger).faults == []
+        assert Ledger(self.ledger).verify().faults == []
 
     def _recorded(self):
         rows = self.query("SELECT files.path, sha256, status FROM files JOIN runs USING (run_id)")

@@ -1,7 +1,6 @@
 """Runs one flavorwatch command after another, and kills each with SIGKILL within a chosen step.
 
-To make a death cheap, each command is a fork of this warm process, parses files itself, and is
-given the ledger's state as last read, which it reads anew if it is behind.
+To make a death cheap, each command is a fork of this warm process, and parses files itself.
 
 A line of standard input gives the arguments, the step, and the moment: after so many `calls` to the
 operating system, or after `delay_s`. The answer is null if the kill landed within the step. If the
@@ -10,23 +9,19 @@ step ended first, the answer says how many calls and seconds it took.
 
 import json
 import os
-import shutil
 import signal
 import sys
 import threading
 import time
 from contextlib import contextmanager, nullcontext
-from pathlib import Path
-from types import SimpleNamespace
 
-from flavorwatch import pipeline
-from flavorwatch.bookkeeping import book
 from flavorwatch.cli import main
-from flavorwatch.daemon import chores, sheet_drop, startup, worker
-from flavorwatch.daemon.warm_up import warm_up
+from flavorwatch.daemon import background, sheet_drop, startup  # noqa: F401 (loaded before the forks)
+from flavorwatch.interface import ledger
 from flavorwatch.ledger import compaction
-from flavorwatch.ledger.layout import HOT
 from flavorwatch.ledger.store import Store
+from flavorwatch.processing import measuring, worker
+from flavorwatch.processing.warm_up import warm_up
 
 _COMMITS = {"arrived": "commit of a run", "dropped": "dropped sheet", "imported": "samples import"}
 
@@ -63,48 +58,42 @@ class Ambush:
             self._counted += 1
 
     def lay(self):
-        append, replacing = Store.append, compaction.replacing
+        commit = Store.commit
 
-        def watched_append(store, bodies, at, who, why):
-            with self.during(_COMMITS.get(why.split()[-1])):
-                append(store, bodies, at, who, why)
+        def watched_commit(store, state):
+            staged = [why for (why,) in state.rows("SELECT why FROM records WHERE seq IS NULL")]
+            with self.during(staged and _COMMITS.get(staged[0].split()[-1])):
+                commit(store, state)
 
-        @contextmanager
-        def watched_replacing(path, **options):
-            step = "merge" if path.suffix == ".parquet" else "seal"
-            with self.during(step), replacing(path, **options) as temporary:
-                yield temporary
-
-        def watched_rmtree(folder):
-            with self.during("delete"):
-                shutil.rmtree(folder)
-
-        Store.append, compaction.replacing = watched_append, watched_replacing
-        compaction.shutil = SimpleNamespace(rmtree=watched_rmtree)
+        Store.commit = watched_commit
+        self._watch(compaction, "_merge", "merge")
+        self._watch(compaction, "write_seal", "seal")
+        self._watch(compaction, "_delete", "delete")
+        self._watch(ledger.Ledger, "relink", "migration")
         worker.Worker.start = lambda _: None
-        worker.Worker.measure = lambda _, *request: pipeline.measure(*request)
+        worker.Worker.measure = lambda _, *request: measuring.measure(*request)
         sheet_drop._STILL_S = 0
-        chores._PAUSE_S = 3600 if self._step in _COMMITS.values() else 0.01
+        background._PAUSE_S = 3600 if self._step in _COMMITS.values() else 0.01
+
+    def _watch(self, owner, name, step):
+        function = getattr(owner, name)
+
+        def watched(*arguments):
+            setattr(owner, name, function)
+            with self.during(step):
+                function(*arguments)
+
+        if step == self._step:
+            setattr(owner, name, watched)
 
 
-def read_book(folder):
-    """Return a ledger's state without its connection, which would not survive a fork."""
-    opened = book.Book(folder)
-    opened.store._connection.close()
-    return opened
-
-
-def live_and_die(opened, arguments, **moment):
+def live_and_die(arguments, **moment):
     ours, theirs = os.pipe()
     if not (pid := os.fork()):
         try:
             os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
             signal.alarm(120)
             Ambush(theirs, **moment).lay()
-            head = opened.store.head
-            opened.store.__init__(opened.layout.folder)
-            opened.store.head = head
-            book.Book = startup.Book = lambda _: opened
             sys.argv[1:] = arguments
             main()
         except Exception:
@@ -121,10 +110,5 @@ def live_and_die(opened, arguments, **moment):
 
 if __name__ == "__main__":
     warm_up()
-    opened = read_book(Path(sys.argv[1]))
     for order in map(json.loads, sys.stdin):
-        layout = opened.layout
-        behind = max([layout.watermark(), *layout.commits(HOT)]) > opened.store.head.commit
-        if behind and order["step"] in _COMMITS.values():
-            opened = read_book(layout.folder)
-        print(live_and_die(opened, **order), flush=True)
+        print(live_and_die(**order), flush=True)

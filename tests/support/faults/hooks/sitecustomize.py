@@ -13,7 +13,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 SWITCHES = Path(os.environ["FAULTS"])
-IS_WORKER = "flavorwatch.daemon.worker_process" in sys.orig_argv
+IS_WORKER = "flavorwatch.processing.worker_process" in sys.orig_argv
 
 
 def setting(name):
@@ -88,13 +88,14 @@ def shift_clock():
 
 def hurry():
     """Shorten the daemon's waits."""
-    from flavorwatch.daemon import crew, service, sheet_drop, traffic
+    from flavorwatch.daemon import pending, service, sheet_drop
+    from flavorwatch.processing import worker_pool
 
     for module, name, seconds in (
         (service, "_POLL_S", 0.2),
         (service, "_LOCK_PATIENCE_S", 0.5),
-        (crew, "_HELD_UP_S", 0.5),
-        (traffic, "COARSEST_TIME_S", 0.3),
+        (worker_pool, "_HELD_UP_S", 0.5),
+        (pending, "COARSEST_TIME_S", 0.3),
         (sheet_drop, "_POLL_S", 0.2),
         (sheet_drop, "_STILL_S", 0.3),
     ):

@@ -7,5 +7,5 @@ SELECT
     curve  -- The fit, its range and its limits
 FROM (
   SELECT key, method, run_ids, unnest(curves) AS curve
-  FROM {{ ledger.current("calibration", "calibration.method, calibration.run_ids, calibration.curves") }}
+  FROM {calibration: calibration.method, calibration.run_ids, calibration.curves}
 )

@@ -4,5 +4,5 @@ SELECT
     verdict,  -- pass, fail, or undecided while it has no calibration
     reason,  -- Why it did not pass
     recoveries  -- Each known amount beside the measured one
-FROM {{ ledger.current("check", '"check".verdict, "check".reason, "check".recoveries') }}
-WHERE verdict IS NOT NULL
+FROM {check: "check".verdict, "check".reason, "check".recoveries, "check".excluded}
+WHERE verdict IS NOT NULL AND NOT excluded

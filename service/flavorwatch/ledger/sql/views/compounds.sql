@@ -15,4 +15,4 @@ SELECT
     c.quantitation_limit AS quantitation_limit,  -- Least amount that can be measured
     c.flags AS flags,  -- Reservations about this compound's numbers
     c.reason AS reason  -- Why there is no height, or no amount
-FROM (SELECT key, unnest(compounds) AS c FROM {{ ledger.current("run", "run.compounds") }})
+FROM (SELECT key, unnest(compounds) AS c FROM {run: run.compounds})

@@ -6,4 +6,5 @@ SELECT
     p.mean AS mean,  -- The frozen centre line; NULL until limits are frozen
     p.sd AS sd,  -- The frozen standard deviation
     p.rule AS rule  -- The rule that this point breaks, if any
-FROM (SELECT key, unnest(points) AS p FROM {{ ledger.current("check", '"check".points') }})
+FROM (SELECT key, unnest(points) AS p FROM {check: "check".points, "check".excluded}
+  WHERE NOT excluded)

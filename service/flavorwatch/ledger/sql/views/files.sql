@@ -4,4 +4,5 @@ SELECT
     run_id,  -- The content last seen there; joins runs
     size AS size_bytes,  -- Its size then
     recorded_at AS seen_at  -- When, in UTC
-FROM {{ ledger.current("file", "recorded_at, file.run_id, file.size") }}
+FROM {file: recorded_at, file.run_id, file.size, file.renamed}
+WHERE NOT renamed

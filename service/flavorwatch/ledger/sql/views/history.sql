@@ -14,6 +14,7 @@ SELECT
     amendment,  -- A person's corrections to a run
     decision,  -- A person's release or hold
     sheet,  -- An imported sample sheet
-    limits  -- Frozen control limits
-FROM {{ ledger.history('kind, recorded_at, who, why, software, digest, run, sample, "check",
-    amendment, decision, sheet, limits') }}
+    limits,  -- Frozen control limits
+    repair  -- Records that were lost
+FROM {any: kind, recorded_at, who, why, software, digest, run, sample, "check",
+    amendment, decision, sheet, limits, repair}

@@ -6,5 +6,5 @@ SELECT
     alkane.rt_s AS rt_s  -- Time of the apex, in seconds
 FROM (
   SELECT key, unnest(alkanes) AS alkane
-  FROM {{ ledger.current("signal", "signal.analysis.alkanes") }}
+  FROM {signal: signal.analysis.alkanes}
 )

@@ -2,5 +2,6 @@
 SELECT
     done_at,  -- When it was done, in UTC
     work,  -- What was done
-    who  -- Who recorded it
-FROM {{ ledger.current("maintenance", "who, maintenance.done_at, maintenance.work") }}
+    who,  -- Who recorded it
+    key AS maintenance_id  -- Identifies it
+FROM {maintenance: who, maintenance.done_at, maintenance.work}

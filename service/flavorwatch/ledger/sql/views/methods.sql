@@ -4,4 +4,4 @@ SELECT
     name AS method,  -- Its name
     text,  -- The method file, without its comments
     recorded_at AS first_used_at  -- In UTC
-FROM {{ ledger.current("method", "recorded_at, method.name, method.text") }}
+FROM {method: recorded_at, method.name, method.text}

@@ -7,4 +7,4 @@ SELECT
     peak.area AS area,  -- Counts times seconds, above the baseline
     peak.signal_to_noise AS signal_to_noise,  -- Height over the noise's standard deviation
     peak.width_s AS width_s  -- Width at half height, in seconds
-FROM (SELECT key, unnest(peaks) AS peak FROM {{ ledger.current("signal", "signal.analysis.peaks") }})
+FROM (SELECT key, unnest(peaks) AS peak FROM {signal: signal.analysis.peaks})

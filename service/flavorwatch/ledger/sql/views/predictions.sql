@@ -14,4 +14,4 @@ SELECT
     p.drivers AS drivers,  -- The inputs that moved it most, with their effects
     p.simulated AS simulated,  -- True if the model was trained on simulated data
     p.model_version AS model_version  -- Hash of the bundle
-FROM (SELECT key, unnest(predictions) AS p FROM {{ ledger.current("run", "run.predictions") }})
+FROM (SELECT key, unnest(predictions) AS p FROM {run: run.predictions})

@@ -17,9 +17,9 @@ SELECT
     sample.simulated OR coalesce(line.simulated, false) AS simulated,  -- Whether the runs or the model are simulated
     line.remark AS remark,  -- Why a prediction is missing, or a reservation
     sample.reason AS reason,  -- As in samples
-    seq AS revision  -- Rises whenever the sample changes
+    coalesce(sample.revision, seq) AS revision  -- Rises whenever the sample changes
 FROM (
-  SELECT key, seq, sample, unnest(if(len(lines) = 0, [NULL], lines)) AS line
+  SELECT key, seq, sample, unnest(CASE WHEN len(lines) = 0 THEN [NULL] ELSE lines END) AS line
   FROM (
     SELECT key, seq, sample,
       [
@@ -33,7 +33,7 @@ FROM (
          'remark': NULL}
         FOR c IN sample.contents
       ] AS lines
-    FROM {{ ledger.current("sample", "sample") }}
+    FROM {sample: sample}
     WHERE sample.release IS NOT NULL
   )
 )

@@ -16,5 +16,5 @@ SELECT
     r.simulated AS simulated  -- True if the model was trained on simulated data
 FROM (
   SELECT key, release, unnest(results) AS r
-  FROM {{ ledger.current("sample", "sample.release, sample.results") }}
+  FROM {sample: sample.release, sample.results}
 )

@@ -1,7 +1,7 @@
 -- One row for each file content, however often it was copied or reprocessed.
 SELECT
     key AS run_id,  -- Identifies the file's content; joins the other views
-    source.file_name AS file_name,  -- The name under which it was first seen, without its folder
+    source.file_name AS file_name,  -- Its name, without its folder
     source.sha256 AS sha256,  -- SHA-256 of the file
     sample_id,  -- From an amendment, a sheet or a name pattern; otherwise the file's name
     role,  -- sample, blank, qc, calibration or ladder
@@ -19,13 +19,15 @@ SELECT
     models AS model_versions,  -- Hashes of the bundles applied
     calibration AS calibration_id,  -- The calibration in force; joins calibrations
     ladder AS ladder_run_id,  -- The ladder in force; joins ladders
-    software AS software_version,  -- The flavorwatch release that wrote this row
+    coalesce(earlier, software) AS software_version,  -- The flavorwatch release that worked out its results
     source.dated AS dated,  -- False if the file has no start time, so acquired_at is its modification time
     source.sample_name AS sample_name,  -- The sample's name inside the file
     source.instrument AS instrument,  -- The instrument's name inside the file
     source.simulated AS simulated,  -- Whether the file says that it is simulated
-    source.path AS path  -- Where it was read from
-FROM {{ ledger.current("run", "software, run.source, run.sample_id, run.role, run.findings,
+    source.path AS path,  -- Where it was read from
+    export_of,  -- The run that stands for the same injection, if this is a second export of it
+    listed  -- Whether a sample sheet lists it
+FROM {run: software, run.software AS earlier, run.source, run.sample_id, run.role, run.findings,
     run.excluded, run.values AS sheet, run.background, run.retention_shift_s, run.method_name,
-    run.method, run.models, run.calibration, run.ladder") }}
+    run.method, run.models, run.calibration, run.ladder, run.export_of, run.listed}
 WHERE source.status <> 'superseded'

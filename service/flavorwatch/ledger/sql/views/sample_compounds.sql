@@ -11,5 +11,5 @@ SELECT
     release  -- As in samples
 FROM (
   SELECT key, release, unnest(contents) AS c
-  FROM {{ ledger.current("sample", "sample.release, sample.contents") }}
+  FROM {sample: sample.release, sample.contents}
 )

@@ -6,13 +6,13 @@ SELECT
     reason,  -- Why it is in that state
     specification,  -- pass, fail or undecided; NULL if the method sets none
     flags,  -- Reservations, such as replicates_disagree
-    may_ship,  -- Released, within any specifications, and unflagged or released by a person
+    may_ship,  -- Whether every one of its gates is met
     acquired_at,  -- Start of its last injection, in UTC
-    recorded_at AS changed_at,  -- When this row last changed, in UTC
+    coalesce(changed_at, recorded_at) AS changed_at,  -- When this row last changed, in UTC
     sheet,  -- Its other sheet columns, as text: sheet['lot']
     run_ids,  -- The runs behind its results
     simulated  -- Whether its runs are simulated
-FROM {{ ledger.current("sample", "recorded_at, sample.release, sample.reason, sample.specification,
-    sample.flags, sample.may_ship,
-    sample.acquired_at, sample.values AS sheet, sample.run_ids, sample.simulated") }}
+FROM {sample: recorded_at, sample.release, sample.reason, sample.specification,
+    sample.flags, sample.may_ship, sample.changed_at,
+    sample.acquired_at, sample.values AS sheet, sample.run_ids, sample.simulated}
 WHERE release IS NOT NULL

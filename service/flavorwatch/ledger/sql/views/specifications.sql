@@ -5,7 +5,8 @@ SELECT
     c.limits AS limits,  -- The specification, in words
     c.value AS value,  -- The sample's value
     c.label AS label,  -- The sample's class
-    c.verdict AS verdict  -- pass, fail, or undecided if there is no sound value
+    c.verdict AS verdict,  -- pass if every injection does, fail if any does, or else undecided
+    c.injections AS injections  -- Each replicate's own value, if there are several
 FROM (
-  SELECT key, unnest(conformities) AS c FROM {{ ledger.current("sample", "sample.conformities") }}
+  SELECT key, unnest(conformities) AS c FROM {sample: sample.conformities}
 )

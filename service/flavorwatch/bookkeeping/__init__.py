@@ -1,1 +1,0 @@
-"""Keeping every result true to the runs, sheets and calibrants known, in any order."""

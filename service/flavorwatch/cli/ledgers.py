@@ -1,0 +1,62 @@
+"""What the commands on a ledger share: opening it, a progress bar, a summary and an exit status."""
+
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+from flavorwatch.cli.output import printable
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+    from flavorwatch.interface.ledger import Ledger
+
+
+@contextmanager
+def opened(
+    folder: Path | None, config: Path | None, who: str | None = None, *, create: bool = False
+) -> Iterator["Ledger"]:
+    """Yield the ledger that a command's options name. Only `create` starts a new one."""
+    from flavorwatch.interface.ledger import Ledger
+
+    with (
+        _progress_bar() as progress,
+        Ledger(folder, config=config, who=who, create=create, progress=progress) as ledger,
+    ):
+        yield ledger
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[int, int], None]]:
+    """Yield a function that shows how many files are done, if a person is looking."""
+    with ExitStack() as stack:
+
+        @cache
+        def bar() -> "Progress":
+            from rich.console import Console
+            from rich.progress import MofNCompleteColumn, Progress
+
+            columns = *Progress.get_default_columns(), MofNCompleteColumn()
+            progress = Progress(*columns, console=Console(stderr=True), transient=True)
+            progress.add_task("Reading")
+            return stack.enter_context(progress)
+
+        def show(done: int, total: int) -> None:
+            if sys.stderr.isatty():
+                bar().update(bar().task_ids[0], completed=done, total=total)
+
+        yield show
+
+
+def conclude(refused: Mapping[Path, str], summary: str) -> None:
+    """Print the refusals and a summary, and end with status 1 if there was any refusal."""
+    for path, reason in sorted(refused.items()):
+        print(printable(f"Refused {path}: {reason}"), file=sys.stderr)
+    print(summary)
+    if refused:
+        raise typer.Exit(1)

@@ -1,0 +1,137 @@
+"""What is concluded of a QC run and of a sample."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Verdict(StrEnum):
+    """The outcome of a comparison with limits. `UNDECIDED` lacks a number to compare."""
+
+    PASS = "pass"
+    FAIL = "fail"
+    UNDECIDED = "undecided"
+
+
+class Release(StrEnum):
+    """Whether the runs around a sample vouch for its results."""
+
+    PROVISIONAL = "provisional"
+    RELEASED = "released"
+    HELD = "held"
+    UNCHECKED = "unchecked"
+
+
+class SampleFlag(StrEnum):
+    """The words in `samples.flags`. A flagged sample ships only on a person's release."""
+
+    FOLLOWS_FAILED_QC = "follows_failed_qc"
+    REPLICATES_DISAGREE = "replicates_disagree"
+    INTERNAL_STANDARD_STRONG = "internal_standard_strong"
+    INTERNAL_STANDARD_WEAK = "internal_standard_weak"
+
+
+class GateName(StrEnum):
+    """The words in `gates.gate`, in the order in which they are shown."""
+
+    IDENTITY = "identity"
+    COMPLETE = "complete"
+    QC = "qc"
+    SOUND = "sound"
+    SPECIFICATION = "specification"
+    HOLD = "hold"
+    LEDGER = "ledger"
+
+
+@dataclass(frozen=True, slots=True)
+class Gate:
+    """One condition of shipping. An `overridden` gate is met only by a person's release."""
+
+    name: GateName
+    met: bool
+    reason: str
+    overridden: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class ControlLimit:
+    """The centre line and standard deviation of one chart, from `count` reference QCs."""
+
+    measure: str
+    mean: float
+    sd: float
+    count: int
+
+
+@dataclass(frozen=True, slots=True)
+class ControlPoint:
+    """One QC run on one chart. `rule` names the rule that it breaks, if any."""
+
+    measure: str
+    value: float
+    mean: float | None = None
+    sd: float | None = None
+    rule: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Recovery:
+    """A QC run's known amount of one compound, beside the amount that was measured."""
+
+    compound: str
+    known: float
+    measured: float | None
+    verdict: Verdict
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """One model's target for a sample, over the replicates that gave a prediction."""
+
+    model: str
+    target: str
+    replicates: int
+    simulated: bool
+    reason: str | None = None
+    value: float | None = None
+    lower: float | None = None
+    upper: float | None = None
+    spread: float | None = None
+    label: str | None = None
+    probability: float | None = None
+    disagree: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    """One compound in a sample, over its replicates. `spread` is that of the amounts."""
+
+    compound: str
+    status: str
+    amount: float | None = None
+    unit: str | None = None
+    spread: float | None = None
+    area_percent: float | None = None
+    disagree: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Conformity:
+    """How a sample stands against one specification, with `limits` in words.
+
+    `injections` has each replicate's own value or class, in words, if there are several.
+    """
+
+    subject: str
+    limits: str
+    verdict: Verdict
+    value: float | None = None
+    label: str | None = None
+    injections: tuple[str, ...] = ()
+
+
+def worst(verdicts: Iterable[Verdict]) -> Verdict:
+    """Return the verdict on several comparisons, all of which must pass."""
+    return max(
+        verdicts, key=(Verdict.PASS, Verdict.UNDECIDED, Verdict.FAIL).index, default=Verdict.PASS
+    )

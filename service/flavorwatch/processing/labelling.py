@@ -1,0 +1,52 @@
+"""Giving every export of an injection the label that its names, sheets and amendments make."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from flavorwatch.ledger.records import AmendmentRecord, FileRecord
+from flavorwatch.ledger.runs import RunSummary
+from flavorwatch.ledger.state import LedgerState
+from flavorwatch.release.worklist import level_of
+from flavorwatch.samples.columns import overlay
+from flavorwatch.samples.labels import FileName, label
+from flavorwatch.samples.sheet import Role, SheetRow
+
+
+def amendment_of(state: LedgerState, exports: Sequence[RunSummary]) -> AmendmentRecord:
+    """Return a person's corrections to an injection, whichever export they were made on."""
+    found = filter(None, (state.record(AmendmentRecord, run.run_id) for run in exports))
+    # One that awaits its commit has no number yet, and is the latest.
+    made = [each.body for each in sorted(found, key=lambda each: each.seq or float("inf"))]
+    ids, roles = [a.sample_id for a in made if a.sample_id], [a.role for a in made if a.role]
+    return AmendmentRecord(
+        ids[-1] if ids else None,
+        roles[-1] if roles else None,
+        overlay(each.values for each in made),
+        any(each.excluded for each in made),
+    )
+
+
+def label_fields(state: LedgerState, exports: Sequence[RunSummary]) -> dict[str, Any]:
+    """Return the fields that the records of an injection's exports share."""
+    main, amended = exports[0], amendment_of(state, exports)
+    run_ids = [run.run_id for run in exports]
+    patterns = {run.source.path: run.source.named for run in exports if not run.source.renamed}
+    for path in (path for run in exports for path in state.runs.paths(run.run_id)):
+        if path not in patterns:
+            patterns[path] = state.get(FileRecord, path).named
+    names = [
+        FileName(path, named, state.sheets.rows_for(path), state.sheets.namesakes(path, run_ids))
+        for path, named in (patterns or {main.source.path: main.source.named}).items()
+    ]
+    row = SheetRow(None, amended.sample_id, amended.role, amended.values)
+    given = label(names, main.at, row, state.sheets)
+    method = state.method(main.method) if main.method and given.role is Role.CALIBRATION else None
+    return {
+        "sample_id": given.sample_id,
+        "role": given.role,
+        "values": given.values,
+        "listed": given.listed,
+        "doubt": given.doubt,
+        "excluded": amended.excluded,
+        "level": level_of(method, given.values) if method else None,
+    }

@@ -1,0 +1,244 @@
+"""A sample's checklist. It may ship when every gate is met, and for no other reason."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from flavorwatch.digests import digest
+from flavorwatch.flags import faults
+from flavorwatch.ledger.outcomes import Gate, GateName, Release
+from flavorwatch.ledger.records import (
+    AdoptionRecord,
+    AmendmentRecord,
+    MethodRecord,
+    RunRecord,
+    SampleRecord,
+)
+from flavorwatch.ledger.runs import RunSummary
+from flavorwatch.ledger.state import LedgerState
+from flavorwatch.method.definition import Method, Specification
+from flavorwatch.method.preparation import preparation_of
+from flavorwatch.release.bracket import Bracket
+from flavorwatch.release.carryover import contaminants
+from flavorwatch.release.checks import awaits_paperwork
+from flavorwatch.release.decisions import decided
+from flavorwatch.release.objections import Objection, weakest
+from flavorwatch.release.results import with_results
+from flavorwatch.release.sequence import InjectionSequence
+from flavorwatch.release.specifications import strictest
+from flavorwatch.release.worklist import Worklist
+from flavorwatch.samples.columns import merge_values
+from flavorwatch.samples.keys import file_key
+from flavorwatch.samples.sheet import Role
+
+_DEFAULT_TOLERANCE_PERCENT: float = Method.model_fields["replicate_tolerance_percent"].default
+_LOT = re.compile(r"(lot|batch)(\W*(id|no\.?|number))?", re.IGNORECASE)
+_MET = {
+    GateName.IDENTITY: "We know which vial it is, and how it was prepared.",
+    GateName.COMPLETE: "All that the sheets list for it has been run.",
+    GateName.SOUND: "Its runs are sound.",
+    GateName.SPECIFICATION: "It meets every specification.",
+    GateName.HOLD: "Nobody holds it.",
+    GateName.LEDGER: "The ledger is whole.",
+}
+_MOST_REASONS = 6
+
+
+def runs_of(state: LedgerState, sample_id: str) -> list[RunSummary]:
+    """Return a sample's injections, oldest first. A refused file is one only if a sheet says so."""
+    return [
+        run
+        for run in state.runs.of_sample(sample_id)
+        if (run.sample_id, run.role) == (sample_id, Role.SAMPLE)
+        and (run.counts or (run.is_refused and run.listed and not run.excluded))
+    ]
+
+
+def judge(state: LedgerState, sample_id: str, earlier: SampleRecord | None) -> SampleRecord:
+    """Return a sample's state and results.
+
+    It must meet the specifications of its runs' method, and also those that the method has now.
+    A sample that may already ship is not called back by limits that were tightened later.
+    """
+    if not (runs := runs_of(state, sample_id)):
+        return SampleRecord(None)
+    own = {run.method for run in runs if run.method}
+    is_kept = earlier and all(state.has(MethodRecord, each) for each in earlier.limits_from)
+    if earlier and earlier.may_ship and is_kept and own <= set(earlier.limits_from):
+        sample = _judge(state, runs, earlier.limits_from)
+        if sample.may_ship and sample.run_ids == earlier.run_ids:
+            return sample
+    names = sorted({run.method_name for run in runs if run.method_name})
+    adopted = filter(None, (state.find(AdoptionRecord, name) for name in names))
+    sample = _judge(state, runs, sorted(own | {each.method for each in adopted if each.method}))
+    for name in () if sample.may_ship else names:
+        state.grounds.note(f"specifications {name}")
+    return sample
+
+
+def _judge(state: LedgerState, runs: Sequence[RunSummary], versions: Sequence[str]) -> SampleRecord:
+    records = {run.run_id: state.get(RunRecord, run.run_id) for run in runs}
+    sound = [run for run in runs if run.was_read and not faults(records[run.run_id].findings)]
+    specifications = strictest([state.method(version).specifications for version in versions])
+    brackets = {run.run_id: Bracket(state, run) for run in sound}
+    against = {
+        run.run_id: _against_run(
+            state, run, records[run.run_id], brackets[run.run_id], specifications
+        )
+        for run in sound
+    }
+    counted = _replicates(sound, against)
+    replicates, last = [records[run.run_id] for run in counted], (counted or runs)[-1]
+    method = state.method(last.method) if last.method else None
+    sample, of_results = with_results(
+        SampleRecord(
+            None,
+            acquired_at=last.at,
+            run_ids=tuple(run.run_id for run in counted),
+            values=merge_values(run.values for run in counted or [last]),
+            simulated=any(run.source.simulated for run in runs),
+            limits_from=tuple(versions),
+        ),
+        replicates,
+        specifications,
+        method.replicate_tolerance_percent if method else _DEFAULT_TOLERANCE_PERCENT,
+        last=records[last.run_id],
+    )
+    objections = [
+        *_unsound(runs, sound, records),
+        *_other_lots(counted),
+        *Worklist(state).missing_replicates(last.sample_id, runs),
+        *(each for run in counted for each in against[run.run_id]),
+        *of_results,
+    ]
+    qcs = dict.fromkeys(qc.title for run in counted for qc in brackets[run.run_id].vouching)
+    sample = _with_gates(sample, objections, f"The QCs after it passed: {', '.join(qcs)}.")
+    flags = [[result.flags for result in run.compounds] for run in replicates]
+    numbers = sample.results, sample.contents, sample.conformities, flags
+    unmet = [gate for gate in sample.gates if not gate.met]
+    return decided(state, last.sample_id, replace(sample, basis=digest(repr((numbers, unmet)))))
+
+
+def _with_gates(sample: SampleRecord, objections: list[Objection], passed: str) -> SampleRecord:
+    gates = []
+    for name in GateName:
+        gravest = sorted(objections, key=lambda each: each.release is not Release.HELD)
+        reasons = list(dict.fromkeys(each.reason for each in gravest if each.gate is name))
+        more = [f"And {len(reasons) - _MOST_REASONS} more."] * (len(reasons) > _MOST_REASONS)
+        said = " ".join([*reasons[:_MOST_REASONS], *more]) or _MET.get(name, passed)
+        gates.append(Gate(name, not reasons, said))
+    flags = tuple(dict.fromkeys(each.flag.value for each in objections if each.flag))
+    return replace(sample, release=weakest(objections), flags=flags, gates=tuple(gates))
+
+
+def _replicates(
+    sound: Sequence[RunSummary], against: Mapping[str, list[Objection]]
+) -> list[RunSummary]:
+    """Choose the runs that count. A held one gives way to a later one that is not held."""
+    chosen: list[RunSummary] = []
+    cleared: set[str | None] = set()
+    for run in reversed(sound):
+        if weakest(against[run.run_id]) is not Release.HELD:
+            cleared.add(run.method_name)
+        elif run.method_name in cleared:
+            continue
+        chosen.insert(0, run)
+    return chosen
+
+
+def _against_run(
+    state: LedgerState,
+    run: RunSummary,
+    record: RunRecord,
+    bracket: Bracket,
+    specifications: Sequence[Specification],
+) -> list[Objection]:
+    worklist = Worklist(state)
+    return [
+        *_unidentified(state, run, bracket),
+        *bracket.objections(specifications),
+        *(worklist.missing_blanks(bracket.row) if bracket.row else ()),
+        *worklist.missing_calibrants(bracket.row, run),
+        *_contamination(state, run, record),
+        *bracket.standard_objections(record),
+    ]
+
+
+def _unidentified(state: LedgerState, run: RunSummary, bracket: Bracket) -> Iterator[Objection]:
+    try:
+        preparation_of(run.values)
+    except ValueError as error:
+        yield Objection(GateName.IDENTITY, f"Its preparation cannot be read: {error}")
+    exports = state.runs.exports(run) if bracket.vouching and not run.listed else []
+    amendments = (state.find(AmendmentRecord, each.run_id) for each in exports)
+    if not exports or any(each and each.sample_id for each in amendments):
+        return
+    span = (bracket.opening or [run])[-1].place.at, bracket.vouching[-1].place.at
+    if not (other := state.runs.first_listed(*span, list(Role))):
+        return
+    row = Worklist(state).row_of(bracket.vouching[-1])
+    of_samples = state.runs.first_listed(*span, [Role.SAMPLE]) or (
+        row and any(state.sheets.nearest(row, Role.SAMPLE, step) for step in (1, -1))
+    )
+    # A lab may list only its standards, and name its samples by a pattern.
+    if of_samples or not (run.source.named and run.source.named.sample_id):
+        yield Objection(
+            GateName.IDENTITY,
+            f"No sheet lists {run.source.file_name}, though one lists {other.source.file_name}. "
+            "Add it to the sheet, or name its sample with `flavorwatch amend`.",
+            # Where samples have rows, it may have missed its own, and with that its dilution.
+            Release.PROVISIONAL if of_samples else Release.RELEASED,
+        )
+
+
+def _other_lots(runs: Sequence[RunSummary]) -> Iterator[Objection]:
+    lots = [{text for name, text in run.values.items() if _LOT.fullmatch(name)} for run in runs]
+    stated = [each for each in lots if each]
+    if any(not (one <= other or other <= one) for one in stated for other in stated):
+        named = " and ".join(sorted(set().union(*stated)))
+        reason = f"Its runs are of different lots, {named}. Give each lot a sample_id of its own."
+        yield Objection(GateName.IDENTITY, reason)
+
+
+def _unsound(
+    runs: Sequence[RunSummary], sound: Sequence[RunSummary], records: Mapping[str, RunRecord]
+) -> Iterator[Objection]:
+    """Object to a failed run if the sample has no other, or if a sheet lists it as a replicate."""
+    good, replaced = {run.run_id for run in sound}, {file_key(run.source.path) for run in sound}
+    for run in runs:
+        record, name = records[run.run_id], run.source.file_name
+        cause = run.source.reason or " ".join(each.detail for each in faults(record.findings))
+        if run.doubt:
+            yield Objection(
+                GateName.IDENTITY, f"{name} cannot be used yet: {run.doubt}", Release.HELD
+            )
+        elif not sound:
+            what = "cannot be used yet" if awaits_paperwork(record) else "failed, so inject again"
+            yield Objection(GateName.SOUND, f"{name} {what}: {cause}", Release.HELD)
+        elif (
+            run.was_read
+            and run.listed
+            and run.run_id not in good
+            and file_key(run.source.path) not in replaced
+        ):
+            reason = f"Replicate {name} is unsound: {cause} Run it again, or exclude it."
+            yield Objection(GateName.COMPLETE, reason)
+    if not sound:
+        yield Objection(GateName.QC, "It has no sound run for a QC to check.")
+        if all(run.doubt for run in runs):
+            yield Objection(GateName.SOUND, "It has no run that can be used.")
+
+
+def _contamination(state: LedgerState, run: RunSummary, record: RunRecord) -> Iterator[Objection]:
+    blanks = InjectionSequence(state, run.method_name).neighbouring_blanks(run.place)
+    for blank in blanks if run.method else ():
+        found = state.get(RunRecord, blank.run_id).compounds
+        if percents := contaminants(state.method(str(run.method)), found, record.compounds):
+            worst = max(percents, key=percents.__getitem__)
+            more = f", and {len(percents) - 1} more" if len(percents) > 1 else ""
+            yield Objection(
+                GateName.SOUND,
+                f"Blank {blank.title} is dirty: it holds {worst} at {percents[worst]:.0f}% of "
+                f"this run's level{more}.",
+                Release.HELD,
+            )

@@ -1,0 +1,135 @@
+"""What the sheets list for a sample, and whether it has been run."""
+
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+
+from flavorwatch.digests import digest
+from flavorwatch.ledger.outcomes import GateName
+from flavorwatch.ledger.records import AmendmentRecord, CalibrationRecord
+from flavorwatch.ledger.runs import RunSummary
+from flavorwatch.ledger.state import LedgerState
+from flavorwatch.method.definition import Method
+from flavorwatch.method.known import known_amounts
+from flavorwatch.release.objections import Objection
+from flavorwatch.samples.keys import file_key
+from flavorwatch.samples.saves import ListedRow
+from flavorwatch.samples.sheet import Role
+
+_WORDS = {Role.QC: "QC", Role.BLANK: "Blank", Role.CALIBRATION: "Calibrant"}
+
+
+def excuse_key(row: ListedRow) -> str:
+    """Return the key of the amendment by which a listed run is no longer awaited."""
+    return f"{row.sheet.key}/{file_key(str(row.row.file))}"
+
+
+def level_of(method: Method, values: dict[str, str]) -> str:
+    """Return what calibrants with the same known amounts have in common."""
+    return digest(known_amounts(method, values))
+
+
+class Worklist:
+    """The sheets in force, read as lists of injections in the order in which they are run."""
+
+    def __init__(self, state: LedgerState) -> None:
+        self._state, self._sheets = state, state.sheets
+
+    def rows_of(self, run: RunSummary) -> list[ListedRow]:
+        """Return the rows that give a file name of a run's injection, oldest first."""
+        runs = self._state.runs
+        exports = [each for each in runs.exports(run) if not each.source.renamed]
+        paths = {path for each in exports for path in (each.source.path, *runs.paths(each.run_id))}
+        return sorted({row for path in paths for row in self._sheets.rows_for(path)})
+
+    def row_of(self, run: RunSummary) -> ListedRow | None:
+        """Return a run's place in its sequence: in the last sheet that lists it and any QC."""
+        of_sample = (each for each in self._sheets.rows_of_sample(run.sample_id) if each.row.file)
+        rows = self.rows_of(run) or list(of_sample)
+        with_qcs = (
+            row
+            for row in reversed(rows)
+            if row.row.role is Role.QC
+            or any(self._sheets.nearest(row, Role.QC, s) for s in (1, -1))
+        )
+        return next(with_qcs, rows[-1] if rows else None)
+
+    def injections(self, row: ListedRow) -> list[RunSummary]:
+        """Return the injections that a row is meant for, with any refused files, oldest first."""
+        runs = self._state.runs
+        found = (runs.get(run_id) for run_id in self._sheets.runs_for(row.row))
+        injections = {
+            each.run_id: each
+            for each in (runs.get(r.export_of) if r.export_of else r for r in found)
+        }
+        return sorted(injections.values(), key=lambda run: run.place)
+
+    def closing_rows(self, row: ListedRow) -> list[ListedRow]:
+        """Return the next QCs that a sheet lists after a row."""
+        first = self._sheets.nearest(row, Role.QC, 1)
+        return [first, *self.qcs_beside(first, 1)] if first else []
+
+    def qcs_beside(self, row: ListedRow, step: int) -> list[ListedRow]:
+        """Return the QCs that follow a row, or with `step` -1 precede it, blanks aside."""
+        rows = (each for each in self._sheets.walk(row, step) if each.row.role is not Role.BLANK)
+        return list(takewhile(lambda each: each.row.role is Role.QC, rows))
+
+    def awaited(self, row: ListedRow, found: Sequence[RunSummary]) -> Iterator[Objection]:
+        """Object to a row if none of the runs found for it was read, and nobody has excused it."""
+        if any(run.was_read or run.excluded for run in found):
+            return
+        excuse = self._state.find(AmendmentRecord, excuse_key(row))
+        if not (excuse and excuse.excluded):
+            what = f"{_WORDS.get(row.row.role or Role.SAMPLE, 'Replicate')} {row.row.file}"
+            state = "could not be read" if found else "has not arrived"
+            yield Objection(
+                GateName.COMPLETE,
+                f"{what}, which {row.sheet.name} lists, {state}. "
+                "Run it, correct the sheet, or exclude it.",
+            )
+
+    def missing_replicates(self, sample_id: str, runs: Sequence[RunSummary]) -> list[Objection]:
+        """Object to the sample's rows that have no run, but for those that a person has filled."""
+        rows = {
+            file_key(each.row.file): each
+            for each in self._sheets.rows_of_sample(sample_id)
+            if each.row.file and each.row.sample_id == sample_id
+        }
+        unrun = [
+            objection
+            for row in rows.values()
+            if row.row.role in (None, Role.SAMPLE)
+            for objection in self.awaited(row, self.injections(row))
+        ]
+        moved_in = unrun and sum(run.was_read and not self.rows_of(run) for run in runs)
+        return unrun if len(unrun) > (moved_in or 0) else []
+
+    def missing_blanks(self, row: ListedRow) -> Iterator[Objection]:
+        """Object to the nearest listed blanks, between the sample's QCs, that have no run."""
+        for step in -1, 1:
+            blank, qc = (self._sheets.nearest(row, role, step) for role in (Role.BLANK, Role.QC))
+            if blank and not (qc and step * qc.position < step * blank.position):
+                yield from self.awaited(blank, self.injections(blank))
+                if blank.position == row.position - 1:
+                    return
+
+    def missing_calibrants(self, row: ListedRow | None, run: RunSummary) -> Iterator[Objection]:
+        """Object to the listed calibrants with no run that would change a sample's calibration.
+
+        They are the last ones listed before it, and any at a level that its calibration lacks.
+        """
+        record = self._state.find(CalibrationRecord, run.calibration or "")
+        used = [self._state.runs.get(run_id) for run_id in record.run_ids] if record else []
+        rows = self._last_calibrants(row) if row else []
+        beside = [row, *(self._sheets.rows_for(used[-1].source.path)[-1:] if used else ())]
+        for sheet in {each.sheet for each in beside if each} if run.method else ():
+            method, levels = self._state.method(str(run.method)), {each.level for each in used}
+            unrun = self._sheets.not_run(sheet, Role.CALIBRATION)
+            rows += [each for each in unrun if level_of(method, each.row.values) not in levels]
+        for each in sorted(set(rows)):
+            yield from self.awaited(each, self.injections(each))
+
+    def _last_calibrants(self, row: ListedRow) -> list[ListedRow]:
+        if (last := self._sheets.nearest(row, Role.CALIBRATION, -1)) is None:
+            return []
+        rows = (each for each in self._sheets.walk(last, -1) if each.row.role is not Role.BLANK)
+        return [last, *takewhile(lambda each: each.row.role is Role.CALIBRATION, rows)]
