@@ -23,6 +23,8 @@ def in_place_of(sequence, number, signal_number, tmp_path):
     )
     start = rb'startTimeStamp="[^"]*"'
     path = tmp_path / arrivals[number - 1].path.name
+    # Without its first two scans it is another injection, and no second export.
+    other = re.sub(rb"(?s)<spectrum .*?</spectrum>", b"", other, count=2)
     path.write_bytes(gzip.compress(re.sub(start, re.search(start, own)[0], other), 1))
     return reader.arrival(path)
 
