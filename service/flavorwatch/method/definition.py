@@ -23,6 +23,7 @@ from flavorwatch.tables.units import conversion_factor
 
 # On an ordinary column not even the solvent is out by then, so such a time is in minutes.
 EARLIEST_RT_S = 30.0
+_PASS_PROBABILITY = 0.8
 Name = Annotated[str, AfterValidator(lambda name: unicodedata.normalize("NFC", name))]
 
 
@@ -48,6 +49,7 @@ class Compound(Section):
     curve: Literal["auto", "linear", "quadratic"] = "auto"
     weighting: Literal["auto", "none", "1/x", "1/x2"] = "auto"
     qc_tolerance_percent: PositiveFloat = 15.0
+    qc_stand_in: Name | None = None
 
     @property
     def keys(self) -> set[str]:
@@ -83,6 +85,7 @@ class Specification(Section):
     min: float | None = None
     max: float | None = None
     labels: tuple[str, ...] = ()
+    pass_probability: float = Field(default=_PASS_PROBABILITY, ge=0.5, le=1)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -90,6 +93,11 @@ class Specification(Section):
             raise SettingError("a specification is on one thing. Give either compound or target.")
         if self.compound and (self.labels or self.model):
             raise SettingError("labels and model go with a target, not a compound. Delete them.")
+        if self.compound and self.pass_probability != _PASS_PROBABILITY:
+            raise SettingError(
+                "pass_probability goes with a target, not a compound. Delete it.",
+                "pass_probability",
+            )
         if self.target and self.quantity != "amount":
             raise SettingError(
                 "quantity goes with a compound, not a target. Delete it.", "quantity"
@@ -104,7 +112,8 @@ class Specification(Section):
 class Method(Section):
     """The compounds that a lab measures under one set of GC-MS conditions.
 
-    Internal standards and specifications hold their compound's exact name, however it was typed.
+    Internal standards, QC stand-ins and specifications hold their compound's exact name, however
+    it was typed.
     """
 
     name: Name
@@ -119,6 +128,7 @@ class Method(Section):
     calibration_tolerance_percent: PositiveFloat = 15.0
     replicate_tolerance_percent: PositiveFloat = 20.0
     blank_limit_percent: PositiveFloat = 10.0
+    qc_within_h: PositiveFloat = 24.0
     compounds: tuple[Compound, ...] = Field(alias="compound")
     specifications: tuple[Specification, ...] = Field(default=(), alias="specification")
 
@@ -150,7 +160,7 @@ class Method(Section):
 
     @field_validator("compounds")
     @classmethod
-    def _link_standards(cls, compounds: tuple[Compound, ...]) -> tuple[Compound, ...]:
+    def _link_compounds(cls, compounds: tuple[Compound, ...]) -> tuple[Compound, ...]:
         if not compounds:
             raise SettingError("the method has no compounds. Add a [[compound]].")
         _check_distinct(compounds)
@@ -160,6 +170,10 @@ class Method(Section):
                 standard = _named(name, compounds, index, "internal_standard")
                 _check_standard(compound, standard, index)
                 linked[index] = compound.model_copy(update={"internal_standard": standard.name})
+            if name := compound.qc_stand_in:
+                stand_in = _named(name, compounds, index, "qc_stand_in")
+                _check_stand_in(compound, stand_in, index)
+                linked[index] = linked[index].model_copy(update={"qc_stand_in": stand_in.name})
         return tuple(linked)
 
     @field_validator("specifications")
@@ -236,3 +250,13 @@ def _check_standard(compound: Compound, standard: Compound, index: int) -> None:
             index,
             "unit",
         )
+
+
+def _check_stand_in(compound: Compound, stand_in: Compound, index: int) -> None:
+    if stand_in is compound:
+        fault = "a compound cannot stand in for itself. Name one that the QC holds."
+    elif stand_in.qc_stand_in:
+        fault = f"the stand-in {stand_in.name!r} has one of its own. Name one that the QC holds."
+    else:
+        return
+    raise SettingError(fault, index, "qc_stand_in")

@@ -34,6 +34,12 @@ def test_references_take_the_exact_name():
     assert method.find("Linalol") is method.compounds[0]
 
 
+def test_a_qc_stand_in_takes_the_exact_name_beside_an_internal_standard():
+    text = TEXT.replace("= 71", '= 71\nqc_stand_in = "NONYL ACETATE"')
+    linalool = parse_method(text, "m").compounds[0]
+    assert (linalool.qc_stand_in, linalool.internal_standard) == ("nonyl acetate",) * 2
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
@@ -56,6 +62,11 @@ def test_references_take_the_exact_name():
         ("= 71", "= 93", "7: an ion cannot confirm itself"),
         ("= 71", "= 71\nqualifier_ratios = [0.5]", "7: 1 ratios for 2"),
         ("= 71", "= 71\nresponse_factor = 1", "7: .*needs the internal standard's amount"),
+        ("= 71", '= 71\nqc_stand_in = "nerol"', "7: 'nerol' is not a compound"),
+        ("= 71", '= 71\nqc_stand_in = "Linalol"', "7: .*cannot stand in for itself"),
+        ('"citrus"', '"citrus"\nqc_within_h = 0', "2: qc_within_h cannot be 0"),
+        ("min = 1", "min = 1\npass_probability = 0.9", "20: .*goes with a target"),
+        ("min = 1", "min = 1\npass_probability = 0.4", "20: pass_probability cannot be 0.4"),
         ("78-70-6", "limonene", "18: 'limonene' is not a compound"),
         ("min = 1", "", "17: .*Give min or max"),
         ("min = 1", "min = 2\nmax = 1", "19: min is above max"),
