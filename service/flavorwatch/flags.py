@@ -16,6 +16,7 @@ class Flag(StrEnum):
     HIGH_BACKGROUND = "high_background"
     RETENTION_DRIFT = "retention_drift"
     METHOD_MISMATCH = "method_mismatch"
+    ATYPICAL = "atypical"
     NO_LADDER = "no_ladder"
     INTERNAL_STANDARD_MISSING = "internal_standard_missing"
     INTERNAL_STANDARD_WEAK = "internal_standard_weak"

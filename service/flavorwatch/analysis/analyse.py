@@ -33,7 +33,8 @@ def analyse(
         background=float(np.median(chromatogram.baseline)),
         peaks=survey.peaks(),
         alkanes=number_alkanes(survey, method.first_alkane if method else None),
-        fingerprint=_fingerprint(run),
+        fingerprint=_fingerprint(survey.run),
+        mass_offset=survey.mass_offset,
     )
     if method:
         return _with_compounds(analysis, survey, method, ladder), chromatogram

@@ -14,7 +14,7 @@ Choice = Candidate | None
 # A match scores this much at its expected time, and `_EDGE_COST` less at the edge of its window.
 _MATCH_SCORE = 5.0
 _EDGE_COST = 3.0
-_OUTSKIRTS = 1.3
+OUTSKIRTS = 1.3
 _MOST_WIDTHS = 5.0
 _SURE_WIDTHS = 1.5
 _SURE_SHARE = 0.005
@@ -22,6 +22,7 @@ _MOST_SIZE_COST = 2.0
 # Assignments that score within this of the best cannot be told from it.
 _MARGIN = 1.5
 _BEAM = 200
+_UNLIKE = 0.7
 
 
 @dataclass(frozen=True)
@@ -42,11 +43,14 @@ class Claim:
 
     def distance(self, peak: Candidate) -> float:
         """Return a peak's distance from the expected time, as a share of the window."""
+        return abs(peak.rt_s - self.rt_s) / self.window_s(peak.width_s)
+
+    def window_s(self, width_s: float) -> float:
+        """Return how far from the expected time a peak of some width may lie."""
         # An overloaded peak's apex moves as it broadens.
-        broadening_s = min(max(peak.width_s - self.usual_width_s, 0), peak.width_s / 2)
-        own_s = min(peak.width_s + broadening_s, _MOST_WIDTHS * self.usual_width_s)
-        window_s = max(own_s, self.tolerance_s) + self.slack_s
-        return abs(peak.rt_s - self.rt_s) / (self.compound.window_s or window_s)
+        broadening_s = min(max(width_s - self.usual_width_s, 0), width_s / 2)
+        own_s = min(width_s + broadening_s, _MOST_WIDTHS * self.usual_width_s)
+        return self.compound.window_s or max(own_s, self.tolerance_s) + self.slack_s
 
     def is_in_window(self, peak: Candidate) -> bool:
         """Say whether a peak is near enough to be sure of. Slack alone cannot bring it so near."""
@@ -81,11 +85,18 @@ def is_same_peak(one: Candidate, other: Candidate) -> bool:
     return abs(one.rt_s - other.rt_s) < min(one.width_s, other.width_s) / 3
 
 
+def are_unlike(one: Compound, other: Compound) -> bool:
+    """Say whether the method knows two compounds' spectra, and neither could pass for the other."""
+    first, second = dict(one.spectrum), dict(other.spectrum)
+    both = sum(math.sqrt(first[mass] * second[mass]) for mass in first.keys() & second.keys())
+    return both < _UNLIKE * math.sqrt(sum(first.values()) * sum(second.values()))
+
+
 def _options(claim: Claim) -> list[tuple[float, Candidate]]:
     near = [
         (distance, peak)
         for peak in claim.candidates
-        if peak.evidence > Evidence.DOUBTFUL and (distance := claim.distance(peak)) <= _OUTSKIRTS
+        if peak.evidence > Evidence.DOUBTFUL and (distance := claim.distance(peak)) <= OUTSKIRTS
     ]
     tallest = max((peak.height for _, peak in near), default=0)
     return [
@@ -130,6 +141,9 @@ def _conflict(
     """Say whether two compounds cannot both have these peaks: out of order, or one and the same."""
     width_s = min(first.width_s, second.width_s)
     if second.rt_s - first.rt_s >= width_s / 3:
+        return False
+    matched = all(peak.share and peak.share.match is not None for peak in (first, second))
+    if matched and are_unlike(early.compound, late.compound):
         return False
     ions, others = (
         [mz_window(mz, mz_tolerance) for mz in ions_of(claim.compound)] for claim in (early, late)

@@ -1,11 +1,12 @@
 """The peaks that could be a compound, and what its qualifier ions say of each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
 
 from flavorwatch.analysis.channels import Channel
+from flavorwatch.analysis.shares import Share
 from flavorwatch.chromatography.ratios import ion_ratios
 from flavorwatch.method.definition import Compound
 
@@ -46,7 +47,10 @@ class Ratio(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
-    """A peak on a compound's quantifier, and its `row` among that trace's peaks."""
+    """A peak on a compound's quantifier, and its `row` among that trace's peaks.
+
+    Once that peak has been resolved, the candidate is one `share` of it.
+    """
 
     row: int
     rt_s: float
@@ -55,6 +59,7 @@ class Candidate:
     noise: float
     evidence: Evidence
     ratios: tuple[Ratio, ...] = ()
+    share: Share | None = field(default=None, compare=False)
 
 
 def find_candidates(

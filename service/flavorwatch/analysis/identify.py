@@ -7,11 +7,14 @@ import numpy as np
 
 from flavorwatch.analysis.area_percent import with_area_percent
 from flavorwatch.analysis.assignment import Claim, assign
+from flavorwatch.analysis.candidates import Candidate
 from flavorwatch.analysis.channels import Channels
 from flavorwatch.analysis.landmarks import Sought, rounding_s, seek
+from flavorwatch.analysis.parting import resolved
 from flavorwatch.analysis.verdicts import Judge
 from flavorwatch.chromatography.drift import Drift
 from flavorwatch.chromatography.survey import Survey
+from flavorwatch.chromatography.windows import Windows
 from flavorwatch.method.definition import Compound, Method
 from flavorwatch.method.results import Alkane, CompoundSignal, CompoundStatus
 from flavorwatch.method.retention_index import retention_time
@@ -19,11 +22,15 @@ from flavorwatch.method.retention_index import retention_time
 
 @dataclass(frozen=True)
 class Identification:
-    """A signal for each compound, in the method's order, and the times when they were due."""
+    """A signal for each compound, in the method's order, and the times when they were due.
+
+    `peaks` has the peak of each compound that was given one, by name.
+    """
 
     signals: tuple[CompoundSignal, ...]
     due_s: tuple[float, ...]
     drift: Drift
+    peaks: dict[str, Candidate]
 
 
 def identify(survey: Survey, method: Method, ladder: Sequence[Alkane] = ()) -> Identification:
@@ -42,11 +49,14 @@ def identify(survey: Survey, method: Method, ladder: Sequence[Alkane] = ()) -> I
     sought.sort(key=lambda entry: entry.rt_s)
 
     claims, drift = _claims(sought, survey, method)
+    windows = Windows(survey)
+    claims = [resolved(claim, windows) for claim in claims]
     choices = assign(claims, method.mz_tolerance)
     judge = Judge(survey, method, drift, claims, choices)
     signals |= {claim.compound.name: judge.verdict(claim) for claim in claims}
     ordered = with_area_percent([signals[c.name] for c in method.compounds], survey.total.peaks)
-    return Identification(ordered, (*(claim.rt_s for claim in claims), *unseen_s), drift)
+    peaks = {c.compound.name: own[0] for c, own in zip(claims, choices, strict=True) if own[0]}
+    return Identification(ordered, (*(claim.rt_s for claim in claims), *unseen_s), drift, peaks)
 
 
 def _claims(sought: Sequence[Sought], survey: Survey, method: Method) -> tuple[list[Claim], Drift]:

@@ -33,10 +33,12 @@ def check_fit(
             f"The method places {unplaced[0]} by retention index, and no ladder is in force. "
             "Run the alkanes and give that run the role 'ladder'.",
         )
-    elif reason := _silence(survey, method, result.signals):
+    elif reason := _silence(survey, result.signals):
         yield Finding(Flag.NO_SIGNAL, f"{reason}: a blank or a failed injection.")
     elif reason := _mismatch(survey, method, result):
         yield Finding(Flag.METHOD_MISMATCH, f"The run does not fit '{method.name}': {reason}.")
+    elif reason := _unlike_samples(method, result.signals):
+        yield Finding(Flag.ATYPICAL, f"{reason}: a failed injection, or another kind of sample.")
     yield from _check_drift(method, result)
     missing = [
         f"{signal.compound} is {signal.status.replace('_', ' ')}"
@@ -60,18 +62,11 @@ def without_false_names(
     )
 
 
-def _silence(survey: Survey, method: Method, signals: Sequence[CompoundSignal]) -> str | None:
+def _silence(survey: Survey, signals: Sequence[CompoundSignal]) -> str | None:
     strong = [s for s in signals if (s.height or 0) > _STRONG_SIGNAL_TO_NOISE * (s.noise or 0)]
     # A trace analyte may show on its own ion alone, but a blank has a few such peaks too.
     if not has_signal(survey) and 2 * len(strong) < len(signals):
         return "No peak stands clear of the background"
-    shares = [
-        (signal.height or 0) / compound.typical_height
-        for compound, signal in zip(method.compounds, signals, strict=True)
-        if compound.typical_height and signal.status is not CompoundStatus.NOT_MEASURED
-    ]
-    if shares and 0 < statistics.quantiles(2 * shares, n=4)[-1] < _WEAK_SHARE:
-        return "Most compounds are under a tenth of their typical height"
     absent = all(signal.status is CompoundStatus.NOT_DETECTED for signal in signals)
     if absent and len(signals) >= _ENOUGH_COMPOUNDS and not _is_busy(survey):
         return "None of the method's compounds is there, and little else"
@@ -93,13 +88,21 @@ def _mismatch(survey: Survey, method: Method, result: Identification) -> str | N
         return "it has many peaks, but none of the method's compounds"
     if _is_chance(survey, method, result):
         return f"only {found} of {len(signals)} compounds match, as they might by chance"
-    usual = [
-        signal.status is CompoundStatus.FOUND
+    return None
+
+
+def _unlike_samples(method: Method, signals: Sequence[CompoundSignal]) -> str | None:
+    """Compare a run with the samples that the method knows. A standard need not be like them."""
+    shares = [
+        (signal.height or 0) / compound.typical_height
         for compound, signal in zip(method.compounds, signals, strict=True)
-        if compound.typical_height
+        if compound.typical_height and signal.status is not CompoundStatus.NOT_MEASURED
     ]
-    if len(usual) >= _ENOUGH_COMPOUNDS and 3 * sum(usual) < len(usual):
-        return f"it has {sum(usual)} of the {len(usual)} compounds that nearly every sample has"
+    found = sum(share > 0 for share in shares)
+    if len(shares) >= _ENOUGH_COMPOUNDS and 3 * found < len(shares):
+        return f"It has {found} of the {len(shares)} compounds that nearly every sample has"
+    if shares and 0 < statistics.quantiles(2 * shares, n=4)[-1] < _WEAK_SHARE:
+        return "Most compounds are under a tenth of their typical height"
     return None
 
 

@@ -13,7 +13,8 @@ class Analysis:
 
     `background` is the total ion trace's median baseline, in counts. `retention_shift_s` is the
     typical drift from the method's times. `alkanes` is empty unless the run looks like a ladder.
-    `fingerprint[m]` is the share of the total ion current at nominal mass `m`.
+    `fingerprint[m]` is the share of the total ion current at nominal mass `m`. `mass_offset` is
+    what was taken off every m/z of the full scans, where the mass axis had drifted.
     """
 
     scan_count: int
@@ -26,3 +27,4 @@ class Analysis:
     signals: tuple[CompoundSignal, ...] = ()
     alkanes: tuple[Alkane, ...] = ()
     fingerprint: tuple[float, ...] = ()
+    mass_offset: float = 0.0

@@ -3,20 +3,25 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
-from flavorwatch.analysis.assignment import Choice, Claim, is_same_peak
-from flavorwatch.analysis.candidates import WEAK_SIGNAL_TO_NOISE, Candidate, Evidence
-from flavorwatch.analysis.channels import Channel
+from flavorwatch.analysis.assignment import Choice, Claim, are_unlike, is_same_peak
+from flavorwatch.analysis.candidates import WEAK_SIGNAL_TO_NOISE, Candidate, Evidence, weigh_ratios
+from flavorwatch.analysis.channels import Channel, ions_of
+from flavorwatch.analysis.evidence import evidence_of
+from flavorwatch.analysis.shape_checks import ShapeChecks
+from flavorwatch.analysis.splitting import split_peaks
 from flavorwatch.chromatography.drift import Drift, drift_limit_s
 from flavorwatch.chromatography.survey import Survey
 from flavorwatch.chromatography.traces import mz_window
-from flavorwatch.chromatography.unmixing import unmixed
 from flavorwatch.method.definition import Method
 from flavorwatch.method.results import CompoundSignal, CompoundStatus
 
 # In peak widths from the apex: what must have been recorded for a height and an area to be whole.
 _BODY = 1.25
 _NEARBY_WINDOWS = 1.5
+# A clear peak with a compound's ions may be that compound, moved by itself, from this far off.
+_CLEAR, _NEARBY_S, _NEARBY_WIDTHS = 10.0, 12.0, 5.0
 # On a flank that is still this share of its peak, or far above the noise, a compound could hide.
 _FLANK_SHARE = 0.03
 _SHOULDER_SHARE = 0.25
@@ -52,12 +57,31 @@ class Judge:
             doubt = self._doubt_of_presence(claim, choices)
         else:
             doubt = self._doubt_of_absence(claim) or _cover(channel, point)
-        if doubt:
-            return CompoundSignal(name, CompoundStatus.AMBIGUOUS, doubt, noise=noise)
-        if peak is None:
-            return CompoundSignal(name, CompoundStatus.NOT_DETECTED, noise=noise)
-        height, area = unmixed(detection, peak.row)
-        return CompoundSignal(name, CompoundStatus.FOUND, None, rt_s, height, area, noise=noise)
+        expected_s, evidence = round(claim.rt_s, 2), evidence_of(peak, detection) if peak else None
+        if doubt or peak is None:
+            status = CompoundStatus.AMBIGUOUS if doubt else CompoundStatus.NOT_DETECTED
+            return CompoundSignal(
+                name, status, doubt, noise=noise, expected_s=expected_s, evidence=evidence
+            )
+        return CompoundSignal(
+            name,
+            CompoundStatus.FOUND,
+            rt_s=rt_s,
+            height=peak.height,
+            area=peak.share.area if peak.share else detection.peaks["area"].item(peak.row),
+            noise=noise,
+            expected_s=expected_s,
+            parted=bool(peak.share and peak.share.parted),
+            evidence=evidence,
+        )
+
+    @cached_property
+    def _shapes(self) -> ShapeChecks:
+        return ShapeChecks(self.survey, self.claims, [own[0] for own in self.choices])
+
+    @cached_property
+    def _splits(self) -> dict[int, str]:
+        return split_peaks(self.claims, [own[0] for own in self.choices])
 
     def _is_saturated(self, claim: Claim, start_s: float, end_s: float) -> bool:
         clipped = self.survey.saturation
@@ -90,7 +114,11 @@ class Judge:
             return f"the peak at {peaks[0].rt_s:.1f} s may be another compound's"
         if self.drift.contested:
             return "the run's drift is unclear, so the peak at its time may be a neighbour"
-        return self._shoulder(claim, peaks[0])
+        return (
+            self._shoulder(claim, peaks[0])
+            or self._splits.get(claim.owner)
+            or self._shapes.doubt(claim, peaks[0])
+        )
 
     def _shoulder(self, claim: Claim, peak: Candidate) -> str | None:
         """Name a compound without a peak of its own that may be a good part of this one."""
@@ -117,10 +145,26 @@ class Judge:
             else:
                 drifted_s = limit_s * (peak.height >= WEAK_SIGNAL_TO_NOISE * peak.noise)
                 near = claim.distance(peak) <= _NEARBY_WINDOWS
+                if peak.evidence > Evidence.UNCHECKED and peak.height >= _CLEAR * peak.noise:
+                    drifted_s = max(drifted_s, _NEARBY_S, _NEARBY_WIDTHS * peak.width_s)
                 near, doubt = near or abs(peak.rt_s - claim.rt_s) <= drifted_s, _out_of_window
-            if near and not any(other and is_same_peak(peak, other) for other, *_ in self.choices):
+            if near and not self._is_taken(claim, peak):
                 return doubt(claim, peak)
         return None
+
+    def _is_taken(self, claim: Claim, peak: Candidate) -> bool:
+        """Say whether a peak is another compound's, and is not this one's beneath that."""
+        ions, tolerance = set(ions_of(claim.compound)), claim.compound.ratio_tolerance_percent / 100
+        confirmed = weigh_ratios(peak.ratios, tolerance) is Evidence.CONFIRMED
+        for other, (given, *_) in zip(self.claims, self.choices, strict=True):
+            if given and is_same_peak(peak, given):
+                if claim.compound.spectrum and other.compound.spectrum:
+                    distinct = are_unlike(claim.compound, other.compound)
+                else:
+                    distinct = ions.isdisjoint(ions_of(other.compound))
+                if not (confirmed and distinct):
+                    return True
+        return False
 
 
 def _out_of_window(claim: Claim, peak: Candidate) -> str:
@@ -128,6 +172,9 @@ def _out_of_window(claim: Claim, peak: Candidate) -> str:
 
 
 def _wrong_ratios(claim: Claim, peak: Candidate) -> str:
+    if peak.share and peak.share.is_stranger:
+        match = peak.share.match
+        return f"the spectrum at {peak.rt_s:.1f} s matches the method's at only {match:.2f}"
     ratios = ", ".join(
         f"m/z {ratio.mz:g} is {f'{ratio.value:.2f}' if ratio.shows else 'not seen'}"
         + (f" (expected {ratio.expected:.2f})" if ratio.expected else "")

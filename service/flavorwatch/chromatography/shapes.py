@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from flavorwatch.arrays import Floats
+from flavorwatch.chromatography.algebra import eliminate
 from flavorwatch.jit import kernel
 
 _TOP_STEPS = 40
@@ -43,15 +44,3 @@ def fit_top(
         if y > best_y:
             best_x, best_y = x, y
     return centre_s + scale_s * best_x, min(math.exp(best_y), 1.3 * top)
-
-
-@kernel
-def eliminate(system: Floats) -> None:
-    """Solve small normal equations into their last column. Numba's solver would load LAPACK."""
-    size = len(system)
-    for pivot in range(size):
-        for column in range(size, pivot - 1, -1):
-            system[pivot, column] /= system[pivot, pivot]
-            for row in range(size):
-                if row != pivot:
-                    system[row, column] -= system[row, pivot] * system[pivot, column]

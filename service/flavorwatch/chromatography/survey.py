@@ -2,18 +2,20 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from flavorwatch.arrays import Floats, Mask
+from flavorwatch.arrays import Floats, Ints, Mask
 from flavorwatch.chromatography.apexes import PeakWidths, peak_widths
 from flavorwatch.chromatography.blocks import FEWEST_POINTS
 from flavorwatch.chromatography.detection import Detection, detect_trace
 from flavorwatch.chromatography.dropouts import collapsed_scans, lost_scans, stretches
+from flavorwatch.chromatography.mass_axis import mass_offset, without_offset
 from flavorwatch.chromatography.peak import Peak
 from flavorwatch.chromatography.run import Run
 from flavorwatch.chromatography.saturation import Saturation, find_saturation
-from flavorwatch.chromatography.traces import ion_traces, total_ion_trace
+from flavorwatch.chromatography.traces import ion_traces, mass_table, total_ion_trace
 from flavorwatch.errors import RefusedError
 
 Span = tuple[float, float]
@@ -27,6 +29,7 @@ class Survey:
 
     `threshold` is the least count that the instrument recorded. `kept` marks the scans that were
     not lost. `gaps_s` are the stretches without data, each long enough to hide a peak.
+    `mass_offset` has been taken off the m/z values of `run`.
     """
 
     run: Run
@@ -36,12 +39,26 @@ class Survey:
     total: Detection
     gaps_s: tuple[Span, ...]
     saturation: Saturation | None
+    mass_offset: float
 
     def ion_traces(self, windows: list[Span]) -> Floats:
         """Return a row for each sorted m/z window, at the times of the total ion trace."""
+        return ion_traces(self.run.scans, windows, self._points)
+
+    def mass_table(self, first: int, last: int, block: int = 1) -> Floats:
+        """Return a spectrum for each whole block of the total ion trace's points in a range."""
+        count = (last - first) // block
+        points = self._points[first : first + count * block].reshape(count, -1)
+        return mass_table(self.run.scans, points, self._masses)
+
+    @cached_property
+    def _points(self) -> Ints:
         size, block = self.total.chromatogram.times_s.size, self.total.scans_a_point
-        points = np.flatnonzero(self.kept)[: size * block].reshape(size, block)
-        return ion_traces(self.run.scans, windows, points)
+        return np.flatnonzero(self.kept)[: size * block].reshape(size, block)
+
+    @cached_property
+    def _masses(self) -> int:
+        return int(self.run.scans.mz.max(initial=0)) + 2
 
     def peaks(self) -> tuple[Peak, ...]:
         """Return the total ion trace's peaks. Signal-to-noise is against a single scan's noise."""
@@ -62,6 +79,8 @@ class Survey:
 
 def survey_run(run: Run) -> Survey:
     """Integrate a run's total ion trace, with settings that come from the run itself."""
+    offset = mass_offset(run)
+    run = without_offset(run, offset)
     scans = run.scans
     if scans.times_s.size < FEWEST_POINTS:
         raise RefusedError(
@@ -91,7 +110,7 @@ def survey_run(run: Run) -> Survey:
         # Selected ion monitoring may pause between its groups of ions.
         lost_s = scans.times_s[~kept]
         gaps_s = tuple(gap for gap in gaps_s if ((gap[0] < lost_s) & (lost_s < gap[1])).any())
-    return Survey(run, threshold, kept, widths, detection, gaps_s, find_saturation(run))
+    return Survey(run, threshold, kept, widths, detection, gaps_s, find_saturation(run), offset)
 
 
 def find_gaps(times_s: Floats, widths: PeakWidths) -> tuple[Span, ...]:

@@ -43,6 +43,13 @@ def ion_traces(scans: Scans, windows: list[tuple[float, float]], points: Ints) -
     return traces
 
 
+def mass_table(scans: Scans, points: Ints, masses: int) -> Floats:
+    """Return the counts at the first nominal masses, averaged over each row of `points`."""
+    table = np.zeros((len(points), min(masses, _HEAVIEST_MZ + 1)))
+    _tabulate(scans.offsets, scans.mz, scans.counts, points, table)
+    return table
+
+
 def summed_spectrum(scans: Scans, start_s: float = -np.inf, end_s: float = np.inf) -> Floats:
     """Return the counts at each nominal mass, summed over the scans between two times."""
     first, last = scans.offsets[scans.times_s.searchsorted((start_s, end_s))]
@@ -68,6 +75,15 @@ def _sum_masses(mz: Floats, counts: Singles, spectrum: Floats) -> int:
         spectrum[mass] += counts[i]
         heaviest = max(heaviest, mass)
     return heaviest
+
+
+@kernel
+def _tabulate(offsets: Ints, mz: Floats, counts: Singles, points: Ints, table: Floats) -> None:
+    weight, heaviest = 1 / points.shape[1], table.shape[1] - 1
+    for point in range(len(points)):
+        for scan in points[point]:
+            for i in range(offsets[scan], offsets[scan + 1]):
+                table[point, int(min(max(mz[i] + _BIN_BELOW, 0.0), heaviest))] += counts[i] * weight
 
 
 @kernel

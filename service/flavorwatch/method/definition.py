@@ -25,6 +25,7 @@ from flavorwatch.tables.units import conversion_factor
 EARLIEST_RT_S = 30.0
 _PASS_PROBABILITY = 0.8
 Name = Annotated[str, AfterValidator(lambda name: unicodedata.normalize("NFC", name))]
+Mass = Annotated[int, Field(ge=1, le=2000)]
 
 
 class Compound(Section):
@@ -39,6 +40,12 @@ class Compound(Section):
     qualifier_mz: tuple[PositiveFloat, ...] = ()
     qualifier_ratios: tuple[PositiveFloat, ...] = ()
     ratio_tolerance_percent: PositiveFloat = 30.0
+    # Pairs of a nominal mass and its abundance.
+    spectrum: tuple[tuple[Mass, PositiveFloat], ...] = ()
+    width_s: PositiveFloat | None = None
+    foot_width_s: PositiveFloat | None = None
+    width_tolerance_percent: PositiveFloat = 15.0
+    overload_height: PositiveFloat | None = None
     typical_height: PositiveFloat | None = None
     internal_standard: Name | None = None
     unit: str | None = None
@@ -72,6 +79,10 @@ class Compound(Section):
                 "Give one for each qualifier_mz.",
                 "qualifier_ratios",
             )
+        if len(dict(self.spectrum)) < len(self.spectrum):
+            raise SettingError("the spectrum has a mass twice. List each once.", "spectrum")
+        if self.foot_width_s and not self.foot_width_s > (self.width_s or self.foot_width_s):
+            raise SettingError("foot_width_s needs a smaller width_s. Give both.", "foot_width_s")
         return self
 
 

@@ -14,11 +14,60 @@ class CompoundStatus(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class IonRatio:
+    """A qualifier's measured height over the quantifier's, and the method's if it gives one."""
+
+    mz: float
+    measured: float
+    expected: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class FittedPeak:
+    """One of the peaks that were fitted to a quantifier, as `chromatography.profiles` draws it.
+
+    The compound is the sum of those that are its `own`.
+    """
+
+    rt_s: float
+    height: float
+    sigma_s: float
+    tailing: float
+    foot: float
+    own: bool
+
+
+@dataclass(frozen=True, slots=True)
+class PeakEvidence:
+    """What a verdict on a peak rests on. Counts are the quantifier's.
+
+    The trace was integrated from `start_s` to `end_s`, over a baseline with these two ends.
+    `purity` is the compound's share of that, and `area_error` the standard error of a parted area
+    as a share of it. `match` compares its pure spectrum with the method's. `fitted` is empty
+    unless the quantifier holds a neighbour too.
+    """
+
+    apex_s: float
+    start_s: float
+    end_s: float
+    baseline_start: float
+    baseline_end: float
+    width_s: float
+    ratios: tuple[IonRatio, ...] = ()
+    match: float | None = None
+    purity: float | None = None
+    area_error: float | None = None
+    fitted: tuple[FittedPeak, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class CompoundSignal:
     """A compound's peak on its quantifier ion, from the run alone.
 
     `noise` is the standard deviation of that trace, in counts, where the compound elutes.
     `area_percent` is the compound's share of the area of all the total ion trace's peaks.
+    `expected_s` is where it was sought, after drift. `parted` says that the height and the area
+    are its share of a peak that it has in common with a neighbour.
     """
 
     compound: str
@@ -30,6 +79,9 @@ class CompoundSignal:
     area_percent: float | None = None
     noise: float | None = None
     saturated: bool = False
+    expected_s: float | None = None
+    parted: bool = False
+    evidence: PeakEvidence | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +105,7 @@ class CompoundResult:
     quantitation_limit: float | None = None
     flags: tuple[str, ...] = ()
     signal_to_noise: float | None = None
+    parted: bool = False
 
 
 @dataclass(frozen=True, slots=True)

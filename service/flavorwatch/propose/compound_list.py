@@ -1,4 +1,4 @@
-"""A chemist's list of compounds, and which recurring peak each one is."""
+"""A chemist's list of compounds."""
 
 import re
 from collections.abc import Sequence
@@ -8,14 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from flavorwatch.arrays import Floats
-from flavorwatch.chromatography.alignment import Matches, find_drift
-from flavorwatch.chromatography.drift import ROUNDING_S, USUAL_SHARE, search_range_s
-from flavorwatch.chromatography.traces import nominal_mass
 from flavorwatch.errors import UserError
 from flavorwatch.method.results import Alkane
 from flavorwatch.method.retention_index import retention_time
 from flavorwatch.propose.library import INDEX_COLUMNS, NAME_COLUMNS
-from flavorwatch.propose.recurrence import RecurringPeak
 from flavorwatch.propose.references import MASSES
 from flavorwatch.tables.names import compound_key
 from flavorwatch.tables.reading import read_table
@@ -31,7 +27,6 @@ _TEXT_COLUMNS = {
     "internal_standard": ("internal_standard", "istd"),
     "unit": ("unit", "units"),
 }
-_LEAST_ABUNDANCE = 0.02
 
 
 @dataclass(frozen=True)
@@ -71,41 +66,6 @@ def read_compound_list(
         settings = {key: column[row] for key, column in texts.items() if column[row]}
         listed[compound_key(name)] = Listed(name, rt_s, index, ions_mz, settings)
     return list(listed.values())
-
-
-def nearby_peaks(listed: Sequence[Listed], peaks: Sequence[RecurringPeak]) -> list[list[int]]:
-    """Return the peaks that each row could be, the nearest first, allowing for a list's offset."""
-    timed = sorted((row.rt_s, i) for i, row in enumerate(listed) if row.rt_s)
-    fits = [[p for p, peak in enumerate(peaks) if _has_ions(row, peak)] for row in listed]
-    rows = []
-    for rt_s, i in timed:
-        range_s = search_range_s(rt_s)
-        near = [peaks[p] for p in fits[i] if abs(peaks[p].rt_s - rt_s) < range_s]
-        for peak in near:
-            rivals = sum(other.height > peak.height / 3 for other in near)
-            rows.append((i, rt_s, peak.rt_s, max(peak.width_s, ROUNDING_S), rivals / range_s / 2))
-    drift = find_drift(Matches.from_rows(rows, len(timed)))
-    times_s = np.array([rt_s for rt_s, _ in timed])
-    # A list that is right as it stands is not moved by the scatter of its own rounding.
-    offset = drift.shifts_s.size and abs(np.median(drift.shifts_s)) > ROUNDING_S / 2
-    times_s += offset * drift.predict(np.array([i for _, i in timed], np.int64), times_s)[0]
-    nearby: list[list[int]] = [[] for _ in listed]
-    for (_, i), rt_s in zip(timed, times_s.tolist(), strict=True):
-        ranked = sorted((abs(peaks[p].rt_s - rt_s), p) for p in fits[i])
-        reach_s = max(ROUNDING_S, USUAL_SHARE * rt_s)
-        within = [(gap_s, p) for gap_s, p in ranked if gap_s <= max(reach_s, peaks[p].width_s)]
-        tallest = max((peaks[p].height for _, p in within), default=0)
-        within = [
-            (gap_s, p) for gap_s, p in within if peaks[p].height > tallest / 20 or gap_s < 0.5
-        ]
-        close = [p for gap_s, p in within if gap_s <= 2 * within[0][0] + 0.5]
-        nearby[i] = [p for p in close if not any(peaks[p].is_variant_of(peaks[q]) for q in close)]
-    return nearby
-
-
-def _has_ions(row: Listed, peak: RecurringPeak) -> bool:
-    least = _LEAST_ABUNDANCE * peak.spectrum.max()
-    return not row.ions_mz or bool(peak.spectrum[nominal_mass(row.ions_mz[0])] > least)
 
 
 def _times_s(table: Table, span_s: tuple[float, float]) -> list[float | None]:

@@ -10,8 +10,9 @@ import numpy as np
 from flavorwatch.arrays import Floats
 from flavorwatch.method.results import Alkane
 from flavorwatch.method.retention_index import retention_index
-from flavorwatch.propose.compound_list import Listed, nearby_peaks
+from flavorwatch.propose.compound_list import Listed
 from flavorwatch.propose.library import Entry, best_hits, is_clear, match_library
+from flavorwatch.propose.list_matching import match_list
 from flavorwatch.propose.recurrence import RecurringPeak
 from flavorwatch.tables.names import compound_key
 
@@ -57,9 +58,10 @@ def take_listed_names(
 ) -> list[Draft]:
     """Name the peaks that are plainly a listed compound, and return drafts for the other rows."""
     peaks = [draft.peak for draft in drafts if draft.peak]
+    listed, near_in_time = match_list(listed, peaks, warn)
     options = [
         nearby if row.rt_s else _by_spectrum(row, peaks, library, acquired)
-        for row, nearby in zip(listed, nearby_peaks(listed, peaks), strict=True)
+        for row, nearby in zip(listed, near_in_time, strict=True)
     ]
     # A peak that is one row's only choice is not on offer to a row that has others.
     sole = {own[0] for own in options if len(own) == 1}
@@ -70,6 +72,7 @@ def take_listed_names(
         if len(own) == 1 and claims[own[0]] == 1:
             drafts[own[0]].listed = row
             drafts[own[0]].fields |= {"name": row.name, **row.settings}
+            drafts[own[0]].remarks += _beside(peaks[own[0]], peaks)
             continue
         times = " or ".join(f"{peaks[p].rt_s:.1f}" for p in own)
         trouble = (
@@ -100,6 +103,17 @@ def suggest_names(drafts: Sequence[Draft], library: Sequence[Entry], acquired: F
         if not draft.listed and is_clear(own) and used[compound_key(own[0].entry.name)] == 1:
             draft.fields["name"] = own[0].entry.name
             draft.remarks.append("The name is a suggestion: confirm it with a standard.")
+
+
+def _beside(peak: RecurringPeak, peaks: Sequence[RecurringPeak]) -> list[str]:
+    """Remark on other substances at a listed compound's time, which the list may have meant."""
+    return [
+        f"Another peak, with base ion {other.spectrum.argmax()}, is at {other.rt_s:.1f} s."
+        for other in peaks
+        if other is not peak
+        and abs(other.rt_s - peak.rt_s) < peak.width_s / 2
+        and not other.is_variant_of(peak)
+    ]
 
 
 def _by_spectrum(

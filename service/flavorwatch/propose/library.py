@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from flavorwatch.arrays import Floats
+from flavorwatch.chromatography.similarity import similarity
 from flavorwatch.chromatography.traces import nominal_mass
 from flavorwatch.errors import UserError
 from flavorwatch.propose.references import MASSES
-from flavorwatch.propose.similarity import similarity
 from flavorwatch.tables.names import cas_number, compound_key
 from flavorwatch.tables.reading import read_table
 from flavorwatch.tables.text import decode, read_bytes

@@ -2,6 +2,7 @@
 
 import math
 import statistics
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -17,6 +18,7 @@ from flavorwatch.method.results import Alkane, CompoundStatus
 from flavorwatch.propose.compound_list import Listed
 from flavorwatch.propose.draft import Draft, draft_peak, placement, suggest_names, take_listed_names
 from flavorwatch.propose.ions import choose_ions
+from flavorwatch.propose.learning import learnt_keys, shares_found, spectrum_key
 from flavorwatch.propose.library import Entry
 from flavorwatch.propose.method_file import Proposal, as_method
 from flavorwatch.propose.recurrence import AlignedRun, align, recurring_peaks
@@ -90,7 +92,7 @@ def _common(drafts: Sequence[Draft], fewest: int, warn: Callable[[str], None]) -
     for draft in drafts:
         if not draft.listed and draft.peak and any(map(draft.peak.is_variant_of, peaks)):
             continue
-        height, seen = (draft.peak.height, len(draft.peak.seen_s)) if draft.peak else (0, 0)
+        height, seen = (draft.peak.height, len(draft.peak.rows)) if draft.peak else (0, 0)
         draft.fewest_runs = min(fewest, _FEWEST_IF_LARGE) if height > large else fewest
         if draft.listed or seen >= draft.fewest_runs:
             kept.append(draft)
@@ -106,10 +108,9 @@ def _common(drafts: Sequence[Draft], fewest: int, warn: Callable[[str], None]) -
 
 def _with_ions(drafts: Sequence[Draft], runs: Sequence[AlignedRun]) -> list[Draft]:
     """Give each peak its ions, and drop the unlisted peaks that no ion follows."""
-    seen = [draft for draft in drafts if draft.peak]
-    peaks = [draft.peak for draft in drafts if draft.peak]
-    given = [draft.listed.ions_mz if draft.listed else () for draft in seen]
-    for draft, ions in zip(seen, choose_ions(peaks, runs, given), strict=True):
+    for draft in drafts:
+        given_mz = draft.listed.ions_mz if draft.listed else ()
+        ions = draft.peak and choose_ions(draft.peak, runs, given_mz)
         if ions:
             draft.fields["quantifier_mz"] = ions.quantifier_mz
         if ions and ions.ratios:
@@ -118,8 +119,14 @@ def _with_ions(drafts: Sequence[Draft], runs: Sequence[AlignedRun]) -> list[Draf
                 "qualifier_ratios": list(ions.ratios.values()),
                 "ratio_tolerance_percent": ions.tolerance_percent,
             }
-    # Peaks within a tenth of a second of each other have one name, so one must go.
+        if ions and draft.peak and runs[0].reference.survey.run.scan_range_mz:
+            draft.fields |= spectrum_key(draft.peak.spectrum)
     usable = [draft for draft in drafts if draft.listed or "quantifier_mz" in draft.fields]
+    # Peaks within a tenth of a second of each other have one name, until it has their ions too.
+    names = Counter(draft.name for draft in usable)
+    for draft in usable:
+        if names[draft.name] > 1 and not draft.listed:
+            draft.fields["name"] += f" on {draft.fields['quantifier_mz']}"
     return list({draft.name: draft for draft in usable}.values())
 
 
@@ -153,9 +160,10 @@ def _tried(
     warn: Callable[[str], None],
 ) -> list[Draft]:
     """Run the method on the references, and keep the compounds that it follows."""
-    results = [identify(run.reference.survey, method).signals for run in runs]
+    results = [identify(run.reference.survey, method) for run in runs]
     kept, dropped = [], []
-    for draft, signals in zip(drafts, zip(*results, strict=True), strict=True):
+    for i, draft in enumerate(drafts):
+        signals = [result.signals[i] for result in results]
         heights = [signal.height for signal in signals if signal.height]
         least = _CLEAR_SIGNAL_TO_NOISE["qualifier_mz" in draft.fields]
         clear = sum((s.height or 0) > least * (s.noise or 0) for s in signals)
@@ -175,6 +183,8 @@ def _tried(
         draft.remarks.append(f"Found in {len(heights)} of {len(runs)} references.")
         if len(heights) >= max(_NEARLY_ALL * len(runs), 3):
             draft.fields["typical_height"] = _round(statistics.median(heights), 3)
+        if draft.peak:
+            draft.fields |= learnt_keys(shares_found(results, i))
         kept.append(draft)
     if dropped:
         warn(

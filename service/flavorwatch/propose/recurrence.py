@@ -8,11 +8,12 @@ import numpy as np
 from flavorwatch.arrays import Floats, Ints
 from flavorwatch.chromatography.alignment import Matches, find_drift
 from flavorwatch.chromatography.drift import USUAL_SHARE, search_range_s
+from flavorwatch.chromatography.similarity import similarity
 from flavorwatch.propose.references import Reference
-from flavorwatch.propose.similarity import similarity
 
 _LANDMARK_SIMILARITY = 0.8
 _SAME_SIMILARITY = 0.7
+_VARIANT_SIMILARITY = 0.6
 _PIVOT_PEAKS = 15
 
 
@@ -31,18 +32,20 @@ class AlignedRun:
 
 @dataclass(frozen=True)
 class RecurringPeak:
-    """A peak's typical shape and spectrum. `seen_s` has its own time in each run that shows it."""
+    """A peak's typical shape and spectrum. `rows` has its row in each run that shows it."""
 
     rt_s: float
     width_s: float
     height: float
     spectrum: Floats
-    seen_s: dict[int, float]
+    rows: dict[int, int]
 
     def is_variant_of(self, other: "RecurringPeak") -> bool:
         """Say whether this is a commoner peak, as some runs show it under an impurity."""
-        rarer = (len(self.seen_s), self.height) < (len(other.seen_s), other.height)
-        return rarer and abs(self.rt_s - other.rt_s) < min(self.width_s, other.width_s) / 3
+        rarer = (len(self.rows), self.height) < (len(other.rows), other.height)
+        close = abs(self.rt_s - other.rt_s) < min(self.width_s, other.width_s) / 2
+        spectra = self.spectrum[None], other.spectrum[None]
+        return rarer and close and similarity(*spectra).item() >= _VARIANT_SIMILARITY
 
 
 def align(references: Sequence[Reference], note: Callable[[str], None]) -> list[AlignedRun]:
@@ -94,7 +97,7 @@ def recurring_peaks(runs: Sequence[AlignedRun]) -> list[RecurringPeak]:
                 width_s=float(np.median(peaks["width_s"][members])),
                 height=float(np.median(peaks["height"][members])),
                 spectrum=np.median(shares, axis=0),
-                seen_s={int(owners[i]): float(peaks["rt_s"][i]) for i in members},
+                rows={int(owners[i]): int(i - owners.searchsorted(owners[i])) for i in members},
             )
         )
     return sorted(groups, key=lambda group: group.rt_s)

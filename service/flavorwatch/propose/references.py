@@ -1,4 +1,4 @@
-"""The reference runs that a method is proposed from, with the spectra of their peaks."""
+"""The reference runs that a method is proposed from, with the pure spectra of their components."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -6,14 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from flavorwatch.analysis.ladder import number_alkanes
 from flavorwatch.analysis.run_checks import has_signal
 from flavorwatch.arrays import Floats
-from flavorwatch.chromatography.integration import PeakTable
+from flavorwatch.chromatography.components import resolve_run
 from flavorwatch.chromatography.run import Run
-from flavorwatch.chromatography.spectra import peak_spectrum
 from flavorwatch.chromatography.survey import Survey, survey_run
+from flavorwatch.chromatography.window import Noise
+from flavorwatch.chromatography.windows import Windows
 from flavorwatch.errors import RefusedError, UserError
 from flavorwatch.method.results import Alkane
 from flavorwatch.readers.formats import content_hash, read_run
@@ -21,31 +23,33 @@ from flavorwatch.readers.paths import find_runs
 
 MASSES = 1000
 MOST_RUNS = 100
-_CLEAR_SIGNAL_TO_NOISE = 8.0
+_CLEAR_SIGNAL_TO_NOISE = 10.0
+_PEAK_ROW = np.dtype([(name, np.float64) for name in ("rt_s", "height", "width_s")])
 _MOST_PEAKS = 500
 _BLANK = re.compile(r"blank|(?<![a-z])blk", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Reference:
-    """A run's clear peaks, and a row of `spectra` for each."""
+    """A run's clear components: the time, height and width of each, and a row of `spectra`."""
 
     name: str
     survey: Survey
-    peaks: PeakTable
+    noise: Noise
+    peaks: NDArray[np.void]
     spectra: Floats
 
 
 def as_reference(name: str, run: Run) -> Reference:
-    """Integrate a run and take the spectra of its clear peaks."""
+    """Resolve a run into components with pure spectra."""
     survey = survey_run(run)
-    peaks = survey.total.peaks
-    peaks = peaks[peaks["height"] >= _CLEAR_SIGNAL_TO_NOISE * peaks["noise"]]
-    peaks = peaks[np.sort(np.argsort(-peaks["height"])[:_MOST_PEAKS])]
-    rows = [peak_spectrum(run.scans, peak["rt_s"], peak["width_s"], MASSES) for peak in peaks]
-    spectra = np.reshape(rows, (-1, MASSES))
+    clear = [each for each in resolve_run(survey) if each.signal_to_noise >= _CLEAR_SIGNAL_TO_NOISE]
+    tallest = sorted(clear, key=lambda each: -each.height)[:_MOST_PEAKS]
+    tallest.sort(key=lambda each: each.rt_s)
+    peaks = np.array([(each.rt_s, each.height, each.width_s) for each in tallest], _PEAK_ROW)
+    spectra = np.reshape([each.spectrum(MASSES) for each in tallest], (-1, MASSES))
     has_ions = spectra[:, 1:].any(axis=1)
-    return Reference(name, survey, peaks[has_ions], spectra[has_ions])
+    return Reference(name, survey, Windows(survey).noise, peaks[has_ions], spectra[has_ions])
 
 
 def reference_paths(paths: Iterable[Path]) -> list[Path]:

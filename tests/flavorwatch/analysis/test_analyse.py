@@ -87,7 +87,7 @@ def test_a_weak_injection_shows_against_typical_heights():
     weak = [replace(peak, height=peak.height / 30) for peak in OIL]
     assert (flags(simulate_run(OIL), method), flags(simulate_run(weak), method)) == (
         [],
-        ["no_signal"],
+        ["atypical"],
     )
 
 

@@ -56,8 +56,8 @@ def test_an_absent_compound_never_takes_its_isomer(alone, shift_s, ions, ratios)
 
 
 def test_an_isomer_that_drifts_into_a_compounds_place_is_not_taken():
-    run = simulate_run([*OIL, twin(TARGET, -7)], Instrument(drift_s=7))
-    assert signals(run, method_of(OIL))[6].rt_s == pytest.approx(TARGET.rt_s + 7, abs=0.2)
+    run = simulate_run([*OIL, twin(TARGET, -8)], Instrument(drift_s=8))
+    assert signals(run, method_of(OIL))[6].rt_s == pytest.approx(TARGET.rt_s + 8, abs=0.2)
 
 
 @pytest.mark.parametrize("ratios", [False, True])

@@ -1,0 +1,143 @@
+"""Resolving the peaks near a compound's time, so that each candidate is one substance."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from flavorwatch.analysis.assignment import OUTSKIRTS, Claim
+from flavorwatch.analysis.candidates import (
+    WEAK_SIGNAL_TO_NOISE,
+    Candidate,
+    Evidence,
+    Ratio,
+    weigh_ratios,
+)
+from flavorwatch.analysis.shares import Share, match_of, parts_under, share_of
+from flavorwatch.arrays import Floats
+from flavorwatch.chromatography.deconvolution import Part, Resolution
+from flavorwatch.chromatography.traces import nominal_mass
+from flavorwatch.chromatography.windows import Windows
+
+# In peak widths: how far a window reaches before and after an apex, and takes in other apexes.
+_BEFORE, _AFTER, _COMPANY = 2.0, 2.3, 2.6
+_MOST_COMPANY = 2
+# As shares of a peak: another apex that belongs in its window, and a part that could be a compound.
+_LEAST_COMPANY, _LEAST_PART = 0.05, 0.02
+_MERGED_WIDTHS = 1.5
+_ALIKE_MISFIT = 0.02
+_MINOR = 0.4
+
+
+def resolved(claim: Claim, windows: Windows) -> Claim:
+    """Replace each clear peak that could hold the compound by its parts that could be it."""
+    detection = claim.channel.quantifier
+    peaks, due = detection.peaks, detection.chromatogram.times_s.searchsorted(claim.rt_s)
+    after = int(peaks["rt_s"].searchsorted(claim.rt_s))
+    rows = {peak.row for peak in claim.candidates if claim.distance(peak) <= OUTSKIRTS}
+    for row in range(max(after - 1, 0), min(after + 1, len(peaks))):
+        start, _, end, rt_s, _, _, width_s, _, _ = peaks[row].item()
+        if start <= due <= end and abs(rt_s - claim.rt_s) < _COMPANY * width_s:
+            rows.add(row)
+    candidates = list(claim.candidates)
+    for row in sorted(rows):
+        clear = peaks["height"][row] >= WEAK_SIGNAL_TO_NOISE * peaks["noise"][row]
+        if clear and (resolution := _resolve(claim, row, windows)):
+            whole = next((peak for peak in candidates if peak.row == row), None)
+            candidates = [peak for peak in candidates if peak is not whole]
+            candidates += _candidates(claim, row, resolution, whole)
+    return replace(claim, candidates=sorted(candidates, key=lambda peak: peak.rt_s))
+
+
+def _resolve(claim: Claim, row: int, windows: Windows) -> Resolution | None:
+    compound, detection = claim.compound, claim.channel.quantifier
+    near = detection.peaks[max(row - 2, 0) : row + 3][["rt_s", "height", "width_s"]].tolist()
+    apex_s, height, width_s = near.pop(min(row, 2))
+    if compound.width_s:
+        width_s = max(min(compound.width_s, width_s), width_s / _MERGED_WIDTHS)
+    company = sorted(
+        (abs(rt_s - apex_s), rt_s) for rt_s, own, _ in near if own > _LEAST_COMPANY * height
+    )
+    others_s = [rt_s for apart_s, rt_s in company[:_MOST_COMPANY] if apart_s < _COMPANY * width_s]
+    due_s = min(max(claim.rt_s, apex_s - _COMPANY * width_s), apex_s + _COMPANY * width_s)
+    span_s = (
+        min(apex_s - _BEFORE * width_s, min((due_s, *others_s)) - 1.2 * width_s),
+        max(apex_s + _AFTER * width_s, max((due_s, *others_s)) + 1.2 * width_s),
+    )
+    traces = [(nominal_mass(compound.quantifier_mz or 0), detection.chromatogram.counts)]
+    traces += [(nominal_mass(mz), trace) for mz, trace in claim.channel.qualifiers.items()]
+    wanted = [mass for mass, _ in compound.spectrum]
+    window = windows.of_traces(detection, traces, span_s, width_s, wanted)
+    return Resolution(window, [apex_s, *others_s], width_s) if window else None
+
+
+def _candidates(
+    claim: Claim, row: int, resolution: Resolution, whole: Candidate | None
+) -> list[Candidate]:
+    """Return a peak's parts that could be the compound. `whole` is the peak, if its ions allow."""
+    detection, known = claim.channel.quantifier, _known_spectrum(claim, resolution)
+    under = parts_under(resolution, detection, row)
+    if not under:
+        return [whole] if whole else []
+    shares = [share_of(resolution, part, detection, row, known) for part in under[:1]]
+    if shares[0].purity < 1 - _LEAST_PART and shares[0].parted and known is not None:
+        likeliest = max(under, key=lambda part: match_of(resolution, part, known))
+        if claim.compound.width_s:
+            resolution.hold_width(likeliest, claim.compound.width_s)
+            under = parts_under(resolution, detection, row)
+            shares = [share_of(resolution, part, detection, row, known) for part in under[:1]]
+    shares += [share_of(resolution, part, detection, row, known) for part in under[1:]]
+    found = [_candidate(claim, row, share, whole) for share in shares if share.purity > _LEAST_PART]
+    found = [peak for peak in found if peak.evidence is not Evidence.REFUTED]
+    if whole and not found:
+        # The whole has the compound's ions and no part has, so it cannot be called absent.
+        return [replace(whole, evidence=min(whole.evidence, Evidence.DOUBTFUL))]
+    # Of the parts of one peak, one that matches far better than the rest is the compound.
+    worst = 2 * min(map(_misfit, found), default=0) + _ALIKE_MISFIT
+    found = [peak for peak in found if _misfit(peak) <= worst]
+    # Of those that match alike, a minor one is an impurity.
+    tallest = max((peak.height for peak in found if peak.evidence > Evidence.DOUBTFUL), default=0)
+    return [peak for peak in found if peak.height >= _MINOR * tallest]
+
+
+def _misfit(peak: Candidate) -> float:
+    """Return how far a part is from the method's spectrum, or else from its ratios."""
+    if peak.share and peak.share.match is not None:
+        return 1 - peak.share.match
+    offs = [(abs(r.value - r.expected) - r.error) / r.expected for r in peak.ratios if r.expected]
+    return max([0.0, *offs]) ** 2
+
+
+def _candidate(claim: Claim, row: int, share: Share, whole: Candidate | None) -> Candidate:
+    part, tolerance = share.part, claim.compound.ratio_tolerance_percent / 100
+    _, _, _, rt_s, height, _, width_s, _, noise = claim.channel.quantifier.peaks[row].item()
+    ratios = _ratios(claim, share.resolution, part)
+    evidence = weigh_ratios(ratios, tolerance)
+    if share.parted:
+        rt_s, height, width_s = part.rt_s, min(part.spectrum.item(0), 1.1 * height), part.width_s
+    elif whole and whole.evidence > evidence:
+        evidence, ratios = whole.evidence, whole.ratios
+    if share.is_stranger:
+        evidence = min(evidence, Evidence.DOUBTFUL)
+    if share.purity < 0.5 and height < WEAK_SIGNAL_TO_NOISE * noise:
+        evidence = evidence if evidence > Evidence.UNCHECKED else Evidence.REFUTED
+    return Candidate(row, rt_s, width_s, height, noise, evidence, ratios, share)
+
+
+def _ratios(claim: Claim, resolution: Resolution, part: Part) -> tuple[Ratio, ...]:
+    compound, count = claim.compound, 1 + len(claim.channel.qualifiers)
+    expected = dict(zip(compound.qualifier_mz, compound.qualifier_ratios, strict=False))
+    height, *others = part.spectrum[:count].tolist()
+    errors = resolution.noises[1:count].tolist()
+    return tuple(
+        Ratio(mz, other / height, error / height, expected.get(mz))
+        for mz, other, error in zip(claim.channel.qualifiers, others, errors, strict=True)
+    )
+
+
+def _known_spectrum(claim: Claim, resolution: Resolution) -> Floats | None:
+    """Return the method's spectrum on a window's masses, if enough of them were recorded."""
+    abundances = dict(claim.compound.spectrum)
+    if not abundances:
+        return None
+    known = np.array([abundances.get(mass, 0.0) for mass in resolution.window.masses.tolist()])
+    return known if np.count_nonzero(known) > 1 else None

@@ -1,0 +1,144 @@
+"""What a peak's purity and shape say against giving it a number."""
+
+import statistics
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from flavorwatch.analysis.assignment import Choice, Claim
+from flavorwatch.analysis.candidates import Candidate
+from flavorwatch.analysis.shares import Share
+from flavorwatch.chromatography.apexes import crossing
+from flavorwatch.chromatography.doubling import doubled_at_s
+from flavorwatch.chromatography.survey import Survey
+from flavorwatch.method.definition import Compound
+
+# Each limit is widened by its second number over the peak's signal-to-noise.
+_WORST_ERROR = 0.05, 3.0
+# The width at 80% of the height over that at half. A Gaussian has 0.57.
+_FLATTEST = 0.66, 5.0
+_WIDTH_NOISE = 2.0
+_FEWEST_TOP_POINTS = 3.5
+# How far the quantifier may leave the other ions: a share of its height, and its own deviations.
+_WORST_DEPARTURE = 0.25, 6.0
+# The ions that vouch for the quantifier: their share of the base peak, and their signal-to-noise.
+_WITNESS_SHARE, _WITNESS_NOISES = 0.1, 10.0
+_FEWEST_WITNESSES = 3
+_FEWEST_WIDTHS = 4
+_NEAREST_PEAKS = 8
+_WIDER_THAN_USUAL = 1.12
+
+
+class ShapeChecks:
+    """Judges the peaks that a run's compounds were given."""
+
+    def __init__(self, survey: Survey, claims: Sequence[Claim], peaks: Sequence[Choice]):
+        self._survey, self._given = survey, list(zip(claims, peaks, strict=True))
+
+    def doubt(self, claim: Claim, peak: Candidate) -> str | None:
+        """Say why a peak's area may not be the compound's. A faint peak has no shape to judge."""
+        if not (share := peak.share):
+            return None
+        faintness = peak.noise / peak.height
+        return (
+            _badly_parted(share, faintness)
+            or _distorted(share, faintness)
+            or self._too_wide(claim, peak, share)
+            or _inflated(claim.compound, share)
+        )
+
+    def _too_wide(self, claim: Claim, peak: Candidate, share: Share) -> str | None:
+        compound, part = claim.compound, share.part
+        if not compound.width_s or peak.height > (compound.overload_height or np.inf):
+            return self._doubled(share, min(peak.width_s, part.width_s))
+        most = 1 + compound.width_tolerance_percent / 100 + _WIDTH_NOISE * peak.noise / peak.height
+        for where, width_s, usual_s in (
+            ("half its height", part.width_s, compound.width_s),
+            ("its foot", part.foot_width_s, compound.foot_width_s),
+        ):
+            if usual_s and width_s > most * usual_s * self._broadening:
+                return (
+                    f"its peak is {width_s:.2f} s wide at {where}, against {usual_s:g} s in the "
+                    "method, and may hold an isomer"
+                )
+        return None
+
+    def _doubled(self, share: Share, width_s: float) -> str | None:
+        """With no width to go by, look at the shape of a peak that is wider than those near it."""
+        resolution, part = share.resolution, share.part
+        near = sorted((abs(rt_s - part.rt_s), own_s) for rt_s, own_s in self._clear_peaks)
+        others_s = [own_s for apart_s, own_s in near if apart_s > width_s][:_NEAREST_PEAKS]
+        if others_s and width_s < _WIDER_THAN_USUAL * statistics.median_low(others_s):
+            return None
+        trace, noise = resolution.own_trace(part, slice(None))
+        if apexes_s := doubled_at_s(resolution.window.times_s, trace, noise, width_s):
+            early_s, late_s = apexes_s
+            return f"its peak has the shape of two, at {early_s:.1f} and {late_s:.1f} s"
+        return None
+
+    @cached_property
+    def _broadening(self) -> float:
+        """How much wider than in the method most peaks are, as on a column that has aged."""
+        ratios = sorted(
+            peak.share.part.width_s / claim.compound.width_s
+            for claim, peak in self._given
+            if peak and peak.share and not peak.share.parted and claim.compound.width_s
+        )
+        return max(ratios[len(ratios) // 4], 1.0) if len(ratios) >= _FEWEST_WIDTHS else 1.0
+
+    @cached_property
+    def _clear_peaks(self) -> list[tuple[float, float]]:
+        peaks = self._survey.total.peaks
+        return list(peaks[peaks["height"] > 20 * peaks["noise"]][["rt_s", "width_s"]].tolist())
+
+
+def _badly_parted(share: Share, faintness: float) -> str | None:
+    if share.error > _WORST_ERROR[0] + _WORST_ERROR[1] * faintness:
+        return f"it cannot be parted from a neighbour to better than {share.error:.0%}"
+    return None
+
+
+def _distorted(share: Share, faintness: float) -> str | None:
+    """Look at the quantifier itself, for a detector near its ceiling or a spike."""
+    own, noise = share.resolution.own_trace(share.part, slice(1))
+    apex, last = int(own.argmax()), own.size - 1
+    half, top = (
+        crossing(own, apex, last, level * own[apex]) - crossing(own, apex, 0, level * own[apex])
+        for level in (0.5, 0.8)
+    )
+    if half > _FEWEST_TOP_POINTS and top / half > _FLATTEST[0] + _FLATTEST[1] * faintness:
+        return "its peak has a flat top, from an isomer or a detector near saturation"
+    common, _ = share.resolution.own_trace(share.part, slice(None))
+    departures = np.minimum(abs(own - common), abs(share.resolution.misfit(share.part, 0)))
+    departure = departures.max(where=common > 0.3, initial=0)
+    if departure > _WORST_DEPARTURE[0] + _WORST_DEPARTURE[1] * noise:
+        return "its quantifier does not follow its other ions across the peak"
+    return None
+
+
+def _inflated(compound: Compound, share: Share) -> str | None:
+    """Look for a neighbour that is too close to part, and so only adds to some of the ions.
+
+    Only a spectrum that was learnt with the width, on the lab's own instrument, is exact enough.
+    """
+    if not (compound.spectrum and compound.width_s):
+        return None
+    window, known = share.resolution.window, dict(compound.spectrum)
+    masses, heights = window.masses.tolist(), share.part.spectrum.tolist()
+    if masses[0] not in known:
+        return None
+    scale, least = heights[0] / known[masses[0]], _WITNESS_SHARE * max(known.values())
+    shares = sorted(
+        (height + noise) / (scale * known[mass])
+        for mass, height, noise in zip(
+            masses, heights, share.resolution.noises.tolist(), strict=True
+        )
+        if known.get(mass, 0) > max(least, _WITNESS_NOISES * noise / scale)
+    )
+    if len(shares) < _FEWEST_WITNESSES:
+        return None
+    excess = 1 / shares[max(len(shares) // 4, 1)] - 1
+    if excess > compound.ratio_tolerance_percent / 100:
+        return f"its quantifier is {excess:.0%} higher than the rest of its spectrum allows"
+    return None

@@ -1,0 +1,108 @@
+"""Dividing a peak of a quantifier among the parts that its window was resolved into."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from flavorwatch.arrays import Floats
+from flavorwatch.chromatography.deconvolution import Part, Resolution
+from flavorwatch.chromatography.detection import Detection
+
+# A correction under this share of the area is within the error of a fitted shape.
+_NEGLIGIBLE = 0.05
+_NEGLIGIBLE_AT_A_VALLEY = 0.02
+_LEAST_MATCH = 0.7
+_SURE_ERROR = 0.04
+_MOST_WIDTHS = 2.0
+
+
+@dataclass(frozen=True, slots=True)
+class Share:
+    """What one part has of a peak. The quantifier is the first column of the window.
+
+    `purity` is its share of the parts under the peak. Unless it was `parted` from them or from the
+    next peak, `area` is the peak's own. `error` is that of a parted area, as a share of it.
+    """
+
+    resolution: Resolution
+    part: Part
+    area: float
+    purity: float
+    parted: bool
+    error: float
+    match: float | None
+
+    @property
+    def is_stranger(self) -> bool:
+        """Whether its spectrum is plainly not the one that the method knows."""
+        return self.match is not None and self.match < _LEAST_MATCH
+
+
+def parts_under(resolution: Resolution, detection: Detection, row: int) -> list[Part]:
+    """Return the parts with an apex within a peak's limits and a share of it, the tallest first.
+
+    What is far broader than the tallest is background, or its own tail, and is left out.
+    """
+    start, _, end = detection.peaks[row].item()[:3]
+    times_s = detection.chromatogram.times_s
+    start_s, end_s = times_s.item(start), times_s.item(end)
+    under = [part for part in resolution.parts if start_s <= part.rt_s <= end_s and _area(part)]
+    under.sort(key=lambda part: -part.spectrum.item(0))
+    return [part for part in under if part.width_s < _MOST_WIDTHS * under[0].width_s]
+
+
+def share_of(
+    resolution: Resolution, part: Part, detection: Detection, row: int, known: Floats | None
+) -> Share:
+    """Return a part's share of a peak.
+
+    The fit only divides the integrated area, so that a parted area takes in as much of a long tail
+    as a calibrant's does.
+    """
+    peaks, trace = detection.peaks, detection.chromatogram
+    start, apex, end, _, height, area, _, floor, noise = peaks[row].item()
+    under = parts_under(resolution, detection, row)
+    whole = sum(map(_area, under))
+    # What the fit leaves of the area is a long tail or a hump, and stays with the tallest part.
+    left = max(area - whole, 0.0)
+    purity = (_area(part) + left * (part is under[0])) / (whole + left)
+    fraction = purity if purity < 1 - _NEGLIGIBLE else 1.0
+    error, least = 0.0, _NEGLIGIBLE_AT_A_VALLEY * height + 3 * noise
+    if _is_merged(detection, row - 1, least) or _is_merged(detection, row, least):
+        times_s = trace.times_s[start : end + 1]
+        fitted = resolution.trace(0, times_s)
+        skimmed = floor - trace.baseline[apex] > least
+        bounded = area if skimmed else float(np.trapezoid(fitted, times_s))
+        own = _area(part) if purity < 1 - _NEGLIGIBLE else whole
+        bounded = max(bounded, 1e-300)
+        beyond = (own + max(area - bounded, 0.0) * (part is under[0])) / max(area, bounded)
+        if abs(beyond / fraction - 1) > _NEGLIGIBLE_AT_A_VALLEY:
+            error = resolution.area_error(part, 0)
+            sure = error < max(_SURE_ERROR, abs(beyond / fraction - 1) / 2)
+            fraction = beyond if sure else fraction
+    parted = fraction != 1
+    error = (error or resolution.area_error(part, 0)) if parted else 0.0
+    match = None if known is None else match_of(resolution, part, known)
+    return Share(resolution, part, area * fraction, purity, parted, error, match)
+
+
+def match_of(resolution: Resolution, part: Part, known: Floats) -> float:
+    """Compare a part with a method's spectrum, which lists no ion below its weakest or lightest."""
+    seen = part.spectrum * (resolution.window.masses > 0)
+    expected = known * (seen.max() / known.max())
+    masses, listed = resolution.window.masses, known > 0
+    listed |= (seen > 2 * expected[listed].min()) & (masses > masses[listed].min())
+    return resolution.likeness(seen * listed, expected)
+
+
+def _is_merged(detection: Detection, early: int, least: float) -> bool:
+    """Say whether a peak and the next meet in a valley at least this far above the baseline."""
+    peaks, trace = detection.peaks, detection.chromatogram
+    if not 0 <= early < len(peaks) - 1:
+        return False
+    valley, start = peaks[early].item()[2], peaks[early + 1].item()[0]
+    return bool(valley == start and trace.counts[valley] - trace.baseline[valley] > least)
+
+
+def _area(part: Part) -> float:
+    return part.spectrum.item(0) * part.area_per_height_s

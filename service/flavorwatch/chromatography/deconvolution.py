@@ -1,0 +1,220 @@
+"""Resolving a window of scans into parts, each with a profile and a pure spectrum.
+
+Peaks are added one at a time, where they explain the most, for as long as the fit gains by it.
+Peaks with one spectrum and no valley between them are then a single part, of an uneven shape.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from flavorwatch.arrays import Floats
+from flavorwatch.chromatography.fitting import best_addition, levelled, overshoots, refine
+from flavorwatch.chromatography.grouping import grouped, measured
+from flavorwatch.chromatography.profiles import (
+    LOG_SIGMA,
+    TAILING,
+    TERMS,
+    TIME,
+    WIDTH_IN_SIGMAS,
+    profiles,
+    profiles_and_slopes,
+)
+from flavorwatch.chromatography.window import Window, weighting
+from flavorwatch.jit import kernel
+
+MOST_PEAKS = 6
+# The gain in chi-square that shows another peak, and that makes one worth trying.
+_DECISIVE, _PROMISING = 40.0, 20.0
+_USUAL_TAILING, _USUAL_FOOT = 0.2, 0.01
+# The standard deviation of a width's logarithm, about a guess and about a method's width.
+_GUESSED, _KNOWN = 0.3, 0.006
+# As a share of the base peak. Minor ions are erratic beside strong ones.
+_MAIN_ION = 0.15
+
+
+class Fit(NamedTuple):
+    """What `refine` returns. Times are in widths from the window's start, and counts in noises."""
+
+    gain: float
+    shapes: Floats
+    spectra: Floats
+    normal: Floats
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Part:
+    """One compound's share of a window. `peaks` are the rows of the fit that it is made of.
+
+    `spectrum` holds each ion's height. `foot_width_s` is taken at a fifth of the height.
+    """
+
+    peaks: list[int]
+    rt_s: float
+    width_s: float
+    foot_width_s: float
+    area_per_height_s: float
+    spectrum: Floats
+
+
+class Resolution:
+    """A window's parts, in order of time. `width_s` is a guess at the width of its peaks."""
+
+    def __init__(self, window: Window, apexes_s: Sequence[float], width_s: float):
+        self.window, self._width_s = window, width_s
+        self._times = (window.times_s - window.times_s[0]) / width_s
+        self._frame, self.noises = weighting(self._times, window.noise.deviation(window.counts))
+        self._scores = np.ascontiguousarray((window.counts / self.noises).T)
+        self._by_ion = levelled(self._scores, self._frame)
+        self._counts = np.ascontiguousarray(self._by_ion.T)
+        sigma = -math.log(WIDTH_IN_SIGMAS)
+        self._priors = np.array(
+            [
+                [[0.0, sigma, _USUAL_TAILING, _USUAL_FOOT]],
+                [[1e3, _GUESSED, 0.5, 0.1]],
+                [[-0.7, sigma - 1.0, -4.0, 0.0]],
+                [[self._times[-1] + 0.7, sigma + 1.0, 6.0, 1.0]],
+            ]
+        )
+        shapes = self._priors[0].repeat(len(apexes_s), axis=0)
+        shapes[:, TIME] = (np.array(apexes_s) - window.times_s[0]) / width_s
+        self._take(self._grown(shapes))
+
+    def hold_width(self, part: Part, width_s: float) -> None:
+        """Fit again, knowing how wide one of the parts is."""
+        shapes = self._fit.shapes
+        priors = self._priors.repeat(len(shapes), axis=1)
+        for peak in part.peaks:
+            known = shapes[peak, LOG_SIGMA] + math.log(width_s / part.width_s)
+            priors[:2, peak, LOG_SIGMA] = known, _KNOWN
+        self._take(self._refined(shapes, priors, 0.5))
+
+    def trace(self, column: int, times_s: Floats) -> Floats:
+        """Return the fitted counts of one ion, without its background."""
+        times = (times_s - self.window.times_s[0]) / self._width_s
+        heights = self._fit.spectra[:, column] * self.noises.item(column)
+        return np.asarray(heights @ profiles(self._fit.shapes, times))
+
+    def own_trace(self, part: Part, columns: slice) -> tuple[Floats, float]:
+        """Return a part's measured profile on some ions, about 1 high, and its noise."""
+        noises = self.noises[columns]
+        scores = part.spectrum[columns] / noises
+        sureness = max(float(scores @ scores), 1e-300)
+        fitted = self._fit.spectra[part.peaks, columns] @ scores @ self._profiles[part.peaks]
+        return (fitted + self._residuals[:, columns] @ (scores / noises)) / sureness, sureness**-0.5
+
+    def misfit(self, part: Part, column: int) -> Floats:
+        """Return what the fit leaves of one ion at each time, as a share of a part's height."""
+        return np.asarray(self._residuals[:, column] / part.spectrum.item(column))
+
+    def area_error(self, part: Part, column: int) -> float:
+        """Return the standard error of a part's area on one ion, as a share of that area."""
+        _, shapes, spectra, normal = self._fit
+        count, own = len(shapes), np.zeros(len(shapes))
+        own[part.peaks] = np.exp(shapes[part.peaks, LOG_SIGMA])
+        rows = levelled(profiles_and_slopes(shapes, self._times), self._frame)
+        heights, used = spectra[:, column], np.flatnonzero(spectra[:, column])
+        gram = rows[used] @ rows[used].T + 1e-9 * np.eye(used.size)
+        reading = np.linalg.solve(gram, own[used]) @ rows[used]
+        slopes = -heights.repeat(TERMS) * (rows[count:] @ reading)
+        slopes[LOG_SIGMA::TERMS] += own * heights
+        of_shapes = slopes @ np.linalg.solve(normal[:, :-1], slopes)
+        left = self._by_ion[column] - heights @ rows[:count]
+        misfit = max(left @ left / max(left.size - count - 2, 1), 1.0)
+        variance = misfit * (reading @ reading + abs(of_shapes))
+        return float(math.sqrt(variance) / max(float(own @ heights), 1e-9))
+
+    def likeness(self, one: Floats, other: Floats) -> float:
+        """Return the cosine of two spectra's square roots, on the ions that could show in both."""
+        return _likeness(one, other, self.noises)
+
+    def peaks_of(self, part: Part, column: int) -> list[tuple[float, ...]]:
+        """Return the time, height, sigma, tailing and foot of each of a part's peaks on one ion."""
+        shapes, heights = self._fit.shapes.tolist(), self._fit.spectra[:, column].tolist()
+        start_s, noise = self.window.times_s.item(0), self.noises.item(column)
+        return [
+            (
+                start_s + shapes[k][TIME] * self._width_s,
+                heights[k] * noise,
+                math.exp(shapes[k][LOG_SIGMA]) * self._width_s,
+                *shapes[k][TAILING:],
+            )
+            for k in part.peaks
+        ]
+
+    def _refined(self, shapes: Floats, priors: Floats | None = None, settled: float = 3.0) -> Fit:
+        if priors is None:
+            priors = self._priors.repeat(len(shapes), axis=1)
+        return Fit(*refine(self._counts, self._times, self._frame, shapes, priors, settled))
+
+    def _grown(self, shapes: Floats) -> Fit:
+        fit = self._refined(shapes)
+        trials = fit.shapes[:1].repeat(self._times.size, axis=0)
+        trials[:, TIME] = self._times
+        rows = levelled(profiles(trials, self._times), self._frame)
+        squares = float(np.vdot(self._counts, self._counts))
+        while len(fit.shapes) < min(MOST_PEAKS, self._times.size // 4):
+            hope, best = best_addition(self._counts, self._times, self._frame, fit.shapes, rows)
+            if hope < _PROMISING:
+                break
+            larger = self._refined(np.concatenate((fit.shapes, trials[best : best + 1])))
+            if self._overshoots(larger):
+                larger = self._refined(_with_tallest_halved(fit))
+                if self._overshoots(larger):
+                    break
+            misfit = max((squares - larger.gain) / self._counts.size, 1.0)
+            if not larger.gain > fit.gain + _DECISIVE * misfit:
+                break
+            fit = larger
+        return fit
+
+    def _overshoots(self, fit: Fit) -> bool:
+        """Say whether peaks stand above the counts, as they can on a background below zero."""
+        return overshoots(self._scores, profiles(fit.shapes, self._times), fit.spectra)
+
+    def _take(self, fit: Fit) -> None:
+        self._fit, self._profiles = fit, profiles(fit.shapes, self._times)
+        rows, spectra = levelled(self._profiles, self._frame), fit.spectra * self.noises
+        left = self._counts - rows.T @ fit.spectra
+        self._residuals: Floats = left * self.noises / self._frame[0][:, None]
+        tops = spectra.max(axis=1, keepdims=True)
+        main, lag = 1.0 * (spectra > _MAIN_ION * tops), self.window.lag_s / self._width_s
+        groups = grouped(fit.shapes, self._profiles, rows, self._counts, fit.spectra, main, lag)
+        members = defaultdict(list)
+        for peak in tops.nonzero()[0].tolist():
+            members[groups.item(peak)].append(peak)
+        parts = [self._part(peaks, spectra) for peaks in members.values()]
+        self.parts = sorted(parts, key=lambda part: part.rt_s)
+
+    def _part(self, peaks: list[int], spectra: Floats) -> Part:
+        time, width, foot, area, heights = measured(self._fit.shapes[peaks], spectra[peaks])
+        unit_s = self._width_s
+        rt_s = self.window.times_s.item(0) + time * unit_s
+        return Part(peaks, rt_s, width * unit_s, foot * unit_s, area * unit_s, heights)
+
+
+def _with_tallest_halved(fit: Fit) -> Floats:
+    tallest = fit.spectra.sum(axis=1).argmax()
+    shapes = np.concatenate((fit.shapes, fit.shapes[[tallest]]))
+    shapes[[tallest, -1], TIME] += np.array([-0.65, 0.65]) * math.exp(shapes[-1, LOG_SIGMA])
+    shapes[[tallest, -1], LOG_SIGMA] -= 0.4
+    shapes[[tallest, -1], TAILING] = _USUAL_TAILING
+    return shapes
+
+
+@kernel
+def _likeness(one: Floats, other: Floats, noises: Floats) -> float:
+    top = other_top = 1e-300
+    for ion in range(one.size):
+        top, other_top = max(top, one[ion]), max(other_top, other[ion])
+    scale = min(top, other_top)
+    both = first = second = 1e-300
+    for ion in range(one.size):
+        a, b = one[ion] * scale / top, other[ion] * scale / other_top
+        if max(a, b) > 4 * noises[ion] or max(a, b) > scale / 2:
+            both, first, second = both + math.sqrt(a * b), first + a, second + b
+    return both / math.sqrt(first) / math.sqrt(second)
