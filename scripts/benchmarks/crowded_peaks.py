@@ -168,20 +168,26 @@ def outcome(signal, findings, area):
     return "right" if abs((signal.area or 0) / area - 1) <= RIGHT else "clean and wrong"
 
 
+def materials(development):
+    """Return the spectra and the host runs of the development, or those that it never saw."""
+    half = slice(0 if development else 1, None, 2)
+    library = spike.library(DATA / "spectra" / "fruit_volatiles.msp")
+    # The runs start at m/z 50, above which some small molecules have next to nothing.
+    spectra = [library[name] for name in sorted(library)[half] if library[name][51:].max() > 0.2]
+    piper = [path for path in sorted(DATA.glob("runs/piper/T*.gz")) if "T5F8" not in path.name]
+    hosts = {"piper": piper[half]}
+    if not development:
+        hosts["stachys"] = sorted(DATA.glob("runs/stachys/*.D"))
+    return spectra, hosts
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--development", action="store_true")
     parser.add_argument("--seed", type=int, default=2027)
     parser.add_argument("--draws", type=int, default=6)
     options = parser.parse_args()
-    half = slice(0 if options.development else 1, None, 2)
-    library = spike.library(DATA / "spectra" / "fruit_volatiles.msp")
-    # The runs start at m/z 50, above which some small molecules have next to nothing.
-    spectra = [library[name] for name in sorted(library)[half] if library[name][51:].max() > 0.2]
-    piper = [path for path in sorted(DATA.glob("runs/piper/T*.gz")) if "T5F8" not in path.name]
-    hosts = {"piper": piper[half]}
-    if not options.development:
-        hosts["stachys"] = sorted(DATA.glob("runs/stachys/*.D"))
+    spectra, hosts = materials(options.development)
     counts = defaultdict(Counter)
     for matrix, paths in hosts.items():
         for draw in range(options.draws if matrix == "piper" else options.draws // 3):

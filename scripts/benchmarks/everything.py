@@ -10,6 +10,7 @@ from pathlib import Path
 BENCHMARKS = (
     *("service", "signal_path", "reading", "scaling", "large_run", "queries", "board"),
     *("scoring", "tables", "gibbs", "perceptron", "stars", "commands", "studies"),
+    *("crowded_peaks", "hidden_components"),
 )
 
 if __name__ == "__main__":

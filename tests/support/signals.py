@@ -24,6 +24,20 @@ def compound_of(peak, ions=3, ratios=False, **settings):
     return fields | settings
 
 
+def known(peak, **settings):
+    """A compound with its ratios, its spectrum and its width, as a proposed method has it."""
+    spectrum = [[int(mz), share] for mz, share in peak.ion_shares.items()]
+    return compound_of(peak, 3, True, spectrum=spectrum, width_s=peak.width_s, **settings)
+
+
+def neighbour(peak, widths, share):
+    """An unlisted compound, `widths` away, that gives `share` as much on a peak's quantifier."""
+    quantifier, own = next(iter(peak.ion_shares.items()))
+    spectrum = {quantifier: 0.25, 41.0: 0.1, 59.0: 0.35, 211.0: 0.3}
+    rt_s, height = peak.rt_s + widths * peak.width_s, share * peak.height * own / 0.25
+    return replace(peak, name="neighbour", rt_s=rt_s, height=height, spectrum=spectrum)
+
+
 def method_with(*compounds, **settings):
     return Method.model_validate({"name": "test", "compound": compounds, **settings})
 

@@ -1,6 +1,8 @@
 """Resolving the peaks near a compound's time, so that each candidate is one substance."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -12,7 +14,7 @@ from flavorwatch.analysis.candidates import (
     Ratio,
     weigh_ratios,
 )
-from flavorwatch.analysis.shares import Share, match_of, parts_under, share_of
+from flavorwatch.analysis.shares import Share, is_mixed, match_of, parts_under, share_of
 from flavorwatch.arrays import Floats
 from flavorwatch.chromatography.deconvolution import Part, Resolution
 from flavorwatch.chromatography.traces import nominal_mass
@@ -26,6 +28,7 @@ _LEAST_COMPANY, _LEAST_PART = 0.05, 0.02
 _MERGED_WIDTHS = 1.5
 _ALIKE_MISFIT = 0.02
 _MINOR = 0.4
+_FAR_BETTER, _EXACT = 3.0, 0.002
 
 
 def resolved(claim: Claim, windows: Windows) -> Claim:
@@ -75,28 +78,50 @@ def _candidates(
 ) -> list[Candidate]:
     """Return a peak's parts that could be the compound. `whole` is the peak, if its ions allow."""
     detection, known = claim.channel.quantifier, _known_spectrum(claim, resolution)
-    under = parts_under(resolution, detection, row)
-    if not under:
-        return [whole] if whole else []
-    shares = [share_of(resolution, part, detection, row, known) for part in under[:1]]
-    if shares[0].purity < 1 - _LEAST_PART and shares[0].parted and known is not None:
-        likeliest = max(under, key=lambda part: match_of(resolution, part, known))
-        if claim.compound.width_s:
-            resolution.hold_width(likeliest, claim.compound.width_s)
-            under = parts_under(resolution, detection, row)
-            shares = [share_of(resolution, part, detection, row, known) for part in under[:1]]
-    shares += [share_of(resolution, part, detection, row, known) for part in under[1:]]
-    found = [_candidate(claim, row, share, whole) for share in shares if share.purity > _LEAST_PART]
+    under = _settled(resolution, partial(parts_under, resolution, detection, row), known, claim)
+    least = _LEAST_PART * sum(part.spectrum.item(0) for part in under)
+    shares = [
+        share_of(resolution, part, detection, row, known)
+        for part in under
+        if part.spectrum.item(0) > least
+    ]
+    found = [_candidate(claim, row, share, whole) for share in shares]
     found = [peak for peak in found if peak.evidence is not Evidence.REFUTED]
     if whole and not found:
         # The whole has the compound's ions and no part has, so it cannot be called absent.
-        return [replace(whole, evidence=min(whole.evidence, Evidence.DOUBTFUL))]
+        return [replace(whole, evidence=Evidence.DOUBTFUL) if whole.ratios else whole]
     # Of the parts of one peak, one that matches far better than the rest is the compound.
     worst = 2 * min(map(_misfit, found), default=0) + _ALIKE_MISFIT
     found = [peak for peak in found if _misfit(peak) <= worst]
     # Of those that match alike, a minor one is an impurity.
     tallest = max((peak.height for peak in found if peak.evidence > Evidence.DOUBTFUL), default=0)
     return [peak for peak in found if peak.height >= _MINOR * tallest]
+
+
+def _settled(
+    resolution: Resolution, under: Callable[[], list[Part]], known: Floats | None, claim: Claim
+) -> list[Part]:
+    """Return the parts under a peak, after the fit has been told what is known of the compound."""
+    if parts := under():
+        resolution.level_widths(parts[0])
+    if known is None:
+        return under()
+    match = partial(match_of, resolution, known)
+    if parts := under():
+        _single_out(resolution, max(parts, key=match), known)
+    if claim.compound.width_s and is_mixed(parts := under()):
+        resolution.hold_width(max(parts, key=match), claim.compound.width_s)
+    return under()
+
+
+def _single_out(resolution: Resolution, part: Part, known: Floats) -> None:
+    """Undo a grouping of peaks, if one of them alone is far more like the method's spectrum."""
+    if len(part.peaks) > 1:
+        match = partial(match_of, resolution, known)
+        best = max(resolution.pieces(part), key=match)
+        major = best.spectrum[0] > _MINOR * part.spectrum[0]
+        if major and _FAR_BETTER * (1 - match(best)) + _EXACT < 1 - match(part):
+            resolution.single_out(best)
 
 
 def _misfit(peak: Candidate) -> float:

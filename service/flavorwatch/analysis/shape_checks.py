@@ -1,6 +1,6 @@
 """What a peak's purity and shape say against giving it a number."""
 
-import statistics
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -26,7 +26,8 @@ _WORST_DEPARTURE = 0.25, 6.0
 _WITNESS_SHARE, _WITNESS_NOISES = 0.1, 10.0
 _FEWEST_WITNESSES = 3
 _FEWEST_WIDTHS = 4
-_NEAREST_PEAKS = 8
+_NEAREST_PEAKS = 6
+_FOOT_IN_WIDTHS = 1.65
 _WIDER_THAN_USUAL = 1.12
 
 
@@ -50,26 +51,30 @@ class ShapeChecks:
 
     def _too_wide(self, claim: Claim, peak: Candidate, share: Share) -> str | None:
         compound, part = claim.compound, share.part
+        width_s = min(peak.width_s, part.width_s)
         if not compound.width_s or peak.height > (compound.overload_height or np.inf):
-            return self._doubled(share, min(peak.width_s, part.width_s))
+            return self._doubled(share, width_s)
         most = 1 + compound.width_tolerance_percent / 100 + _WIDTH_NOISE * peak.noise / peak.height
-        for where, width_s, usual_s in (
+        for where, own_s, usual_s in (
             ("half its height", part.width_s, compound.width_s),
             ("its foot", part.foot_width_s, compound.foot_width_s),
         ):
-            if usual_s and width_s > most * usual_s * self._broadening:
+            if usual_s and own_s > most * usual_s * self._broadening:
                 return (
-                    f"its peak is {width_s:.2f} s wide at {where}, against {usual_s:g} s in the "
+                    f"its peak is {own_s:.2f} s wide at {where}, against {usual_s:g} s in the "
                     "method, and may hold an isomer"
                 )
-        return None
+        return None if compound.foot_width_s else self._doubled(share, width_s)
 
     def _doubled(self, share: Share, width_s: float) -> str | None:
         """With no width to go by, look at the shape of a peak that is wider than those near it."""
         resolution, part = share.resolution, share.part
-        near = sorted((abs(rt_s - part.rt_s), own_s) for rt_s, own_s in self._clear_peaks)
-        others_s = [own_s for apart_s, own_s in near if apart_s > width_s][:_NEAREST_PEAKS]
-        if others_s and width_s < _WIDER_THAN_USUAL * statistics.median_low(others_s):
+        after = bisect_left(self._clear_peaks, (part.rt_s, 0))
+        near = self._clear_peaks[max(after - _NEAREST_PEAKS, 0) : after + _NEAREST_PEAKS + 1]
+        others_s = [own_s for rt_s, own_s in near if abs(rt_s - part.rt_s) > width_s]
+        # A shoulder widens only the foot.
+        widest_s = max(width_s, part.foot_width_s / _FOOT_IN_WIDTHS)
+        if others_s and widest_s < _WIDER_THAN_USUAL * sorted(others_s)[len(others_s) // 4]:
             return None
         trace, noise = resolution.own_trace(part, slice(None))
         if apexes_s := doubled_at_s(resolution.window.times_s, trace, noise, width_s):
@@ -109,11 +114,11 @@ def _distorted(share: Share, faintness: float) -> str | None:
     )
     if half > _FEWEST_TOP_POINTS and top / half > _FLATTEST[0] + _FLATTEST[1] * faintness:
         return "its peak has a flat top, from an isomer or a detector near saturation"
-    common, _ = share.resolution.own_trace(share.part, slice(None))
-    departures = np.minimum(abs(own - common), abs(share.resolution.misfit(share.part, 0)))
-    departure = departures.max(where=common > 0.3, initial=0)
-    if departure > _WORST_DEPARTURE[0] + _WORST_DEPARTURE[1] * noise:
-        return "its quantifier does not follow its other ions across the peak"
+    most = _WORST_DEPARTURE[0] + _WORST_DEPARTURE[1] * noise
+    if (misfits := abs(share.resolution.misfit(share.part, 0)) > most).any():
+        common, _ = share.resolution.own_trace(share.part, slice(None))
+        if (misfits & (common > 0.3) & (abs(own - common) > most)).any():
+            return "its quantifier does not follow its other ions across the peak"
     return None
 
 

@@ -1,5 +1,6 @@
 """Dividing a peak of a quantifier among the parts that its window was resolved into."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,8 @@ _NEGLIGIBLE_AT_A_VALLEY = 0.02
 _LEAST_MATCH = 0.7
 _SURE_ERROR = 0.04
 _MOST_WIDTHS = 2.0
+# In heights times widths, with room for a slight tail; and a real tail over its fitted start.
+_GAUSSIAN_AREA, _LONGEST_TAIL = 1.15, 5.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +54,11 @@ def parts_under(resolution: Resolution, detection: Detection, row: int) -> list[
     return [part for part in under if part.width_s < _MOST_WIDTHS * under[0].width_s]
 
 
+def is_mixed(under: Sequence[Part]) -> bool:
+    """Say whether the parts under a peak are more than its tallest and what is negligible."""
+    return len(under) > 1 and _area(under[0]) < (1 - _NEGLIGIBLE) * sum(map(_area, under))
+
+
 def share_of(
     resolution: Resolution, part: Part, detection: Detection, row: int, known: Floats | None
 ) -> Share:
@@ -63,36 +71,44 @@ def share_of(
     start, apex, end, _, height, area, _, floor, noise = peaks[row].item()
     under = parts_under(resolution, detection, row)
     whole = sum(map(_area, under))
-    # What the fit leaves of the area is a long tail or a hump, and stays with the tallest part.
-    left = max(area - whole, 0.0)
-    purity = (_area(part) + left * (part is under[0])) / (whole + left)
-    fraction = purity if purity < 1 - _NEGLIGIBLE else 1.0
+    tail = _long_tail(under[0], area - whole)
+    own = _area(part) + tail * (part is under[0])
+    purity = own / (whole + tail)
+    if purity > 1 - _NEGLIGIBLE:
+        own, fraction = whole, 1.0
+    else:
+        fraction = own / max(whole + tail, area)
     error, least = 0.0, _NEGLIGIBLE_AT_A_VALLEY * height + 3 * noise
     if _is_merged(detection, row - 1, least) or _is_merged(detection, row, least):
+        # The limits cut off some of this peak, and take in some of the next.
         times_s = trace.times_s[start : end + 1]
-        fitted = resolution.trace(0, times_s)
+        fitted = float(np.trapezoid(resolution.trace(0, times_s), times_s))
         skimmed = floor - trace.baseline[apex] > least
-        bounded = area if skimmed else float(np.trapezoid(fitted, times_s))
-        own = _area(part) if purity < 1 - _NEGLIGIBLE else whole
-        bounded = max(bounded, 1e-300)
-        beyond = (own + max(area - bounded, 0.0) * (part is under[0])) / max(area, bounded)
-        if abs(beyond / fraction - 1) > _NEGLIGIBLE_AT_A_VALLEY:
+        if fraction == 1 and not skimmed:
+            own = whole + max(area - fitted, 0.0)
+        beyond = own / (area if skimmed else max(area, fitted))
+        if (change := abs(beyond / fraction - 1)) > _NEGLIGIBLE_AT_A_VALLEY:
             error = resolution.area_error(part, 0)
-            sure = error < max(_SURE_ERROR, abs(beyond / fraction - 1) / 2)
-            fraction = beyond if sure else fraction
+            fraction = beyond if error < max(_SURE_ERROR, change / 2) else fraction
     parted = fraction != 1
     error = (error or resolution.area_error(part, 0)) if parted else 0.0
-    match = None if known is None else match_of(resolution, part, known)
+    match = None if known is None else match_of(resolution, known, part)
     return Share(resolution, part, area * fraction, purity, parted, error, match)
 
 
-def match_of(resolution: Resolution, part: Part, known: Floats) -> float:
+def match_of(resolution: Resolution, known: Floats, part: Part) -> float:
     """Compare a part with a method's spectrum, which lists no ion below its weakest or lightest."""
     seen = part.spectrum * (resolution.window.masses > 0)
     expected = known * (seen.max() / known.max())
     masses, listed = resolution.window.masses, known > 0
     listed |= (seen > 2 * expected[listed].min()) & (masses > masses[listed].min())
     return resolution.likeness(seen * listed, expected)
+
+
+def _long_tail(part: Part, unfitted: float) -> float:
+    """Return how much of the area that the fit leaves may be the tail of a part that has one."""
+    tail = _area(part) - _GAUSSIAN_AREA * part.spectrum.item(0) * part.width_s
+    return max(min(unfitted, _LONGEST_TAIL * tail), 0.0)
 
 
 def _is_merged(detection: Detection, early: int, least: float) -> bool:

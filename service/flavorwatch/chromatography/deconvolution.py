@@ -13,16 +13,20 @@ from typing import NamedTuple
 import numpy as np
 
 from flavorwatch.arrays import Floats
-from flavorwatch.chromatography.fitting import best_addition, levelled, overshoots, refine
+from flavorwatch.chromatography.fitting import (
+    area_error,
+    best_addition,
+    levelled,
+    overshoots,
+    refine,
+)
 from flavorwatch.chromatography.grouping import grouped, measured
 from flavorwatch.chromatography.profiles import (
     LOG_SIGMA,
     TAILING,
-    TERMS,
     TIME,
     WIDTH_IN_SIGMAS,
     profiles,
-    profiles_and_slopes,
 )
 from flavorwatch.chromatography.window import Window, weighting
 from flavorwatch.jit import kernel
@@ -30,6 +34,8 @@ from flavorwatch.jit import kernel
 MOST_PEAKS = 6
 # The gain in chi-square that shows another peak, and that makes one worth trying.
 _DECISIVE, _PROMISING = 40.0, 20.0
+_SETTLED = 3.0
+_UNEVEN = 0.08
 _USUAL_TAILING, _USUAL_FOOT = 0.2, 0.01
 # The standard deviation of a width's logarithm, about a guess and about a method's width.
 _GUESSED, _KNOWN = 0.3, 0.006
@@ -82,7 +88,37 @@ class Resolution:
         )
         shapes = self._priors[0].repeat(len(apexes_s), axis=0)
         shapes[:, TIME] = (np.array(apexes_s) - window.times_s[0]) / width_s
+        self._single: int | None = None
         self._take(self._grown(shapes))
+
+    def level_widths(self, part: Part) -> None:
+        """Try again with a part no wider than a peak that it overlaps, in case it is hiding one.
+
+        A fit can settle with one broad peak on the ions that two compounds share.
+        """
+        shapes, peak = self._fit.shapes.copy(), part.peaks[0]
+        time, log_sigma = shapes[peak, :TAILING].tolist()
+        narrower = [
+            (abs(other - time), other, own)
+            for other, own in shapes[:, :TAILING].tolist()
+            if own < log_sigma - _UNEVEN and abs(other - time) < 2 * math.exp(log_sigma)
+        ]
+        if narrower:
+            _, other, own = min(narrower)
+            shapes[peak, TIME] += math.copysign(0.6 * math.exp(own), time - other)
+            shapes[peak, LOG_SIGMA] = own
+            fit = self._refined(shapes)
+            if fit.gain > self._fit.gain and not self._overshoots(fit):
+                self._take(fit)
+
+    def pieces(self, part: Part) -> list[Part]:
+        """Return each of a part's peaks as a part."""
+        return [self._part([peak], self._fit.spectra * self.noises) for peak in part.peaks]
+
+    def single_out(self, piece: Part) -> None:
+        """Make one of the `pieces` a part by itself, knowing that it is a whole compound."""
+        (self._single,) = piece.peaks
+        self._take(self._fit)
 
     def hold_width(self, part: Part, width_s: float) -> None:
         """Fit again, knowing how wide one of the parts is."""
@@ -91,7 +127,7 @@ class Resolution:
         for peak in part.peaks:
             known = shapes[peak, LOG_SIGMA] + math.log(width_s / part.width_s)
             priors[:2, peak, LOG_SIGMA] = known, _KNOWN
-        self._take(self._refined(shapes, priors, 0.5))
+        self._take(self._refined(shapes, priors, _SETTLED / 6))
 
     def trace(self, column: int, times_s: Floats) -> Floats:
         """Return the fitted counts of one ion, without its background."""
@@ -114,19 +150,12 @@ class Resolution:
     def area_error(self, part: Part, column: int) -> float:
         """Return the standard error of a part's area on one ion, as a share of that area."""
         _, shapes, spectra, normal = self._fit
-        count, own = len(shapes), np.zeros(len(shapes))
-        own[part.peaks] = np.exp(shapes[part.peaks, LOG_SIGMA])
-        rows = levelled(profiles_and_slopes(shapes, self._times), self._frame)
-        heights, used = spectra[:, column], np.flatnonzero(spectra[:, column])
-        gram = rows[used] @ rows[used].T + 1e-9 * np.eye(used.size)
-        reading = np.linalg.solve(gram, own[used]) @ rows[used]
-        slopes = -heights.repeat(TERMS) * (rows[count:] @ reading)
-        slopes[LOG_SIGMA::TERMS] += own * heights
-        of_shapes = slopes @ np.linalg.solve(normal[:, :-1], slopes)
-        left = self._by_ion[column] - heights @ rows[:count]
-        misfit = max(left @ left / max(left.size - count - 2, 1), 1.0)
-        variance = misfit * (reading @ reading + abs(of_shapes))
-        return float(math.sqrt(variance) / max(float(own @ heights), 1e-9))
+        own = np.zeros(len(shapes))
+        own[part.peaks] = 1
+        heights = spectra[:, column].copy()
+        return area_error(
+            self._by_ion[column], self._times, self._frame, shapes, heights, own, normal
+        )
 
     def likeness(self, one: Floats, other: Floats) -> float:
         """Return the cosine of two spectra's square roots, on the ions that could show in both."""
@@ -146,7 +175,9 @@ class Resolution:
             for k in part.peaks
         ]
 
-    def _refined(self, shapes: Floats, priors: Floats | None = None, settled: float = 3.0) -> Fit:
+    def _refined(
+        self, shapes: Floats, priors: Floats | None = None, settled: float = _SETTLED
+    ) -> Fit:
         if priors is None:
             priors = self._priors.repeat(len(shapes), axis=1)
         return Fit(*refine(self._counts, self._times, self._frame, shapes, priors, settled))
@@ -186,7 +217,7 @@ class Resolution:
         groups = grouped(fit.shapes, self._profiles, rows, self._counts, fit.spectra, main, lag)
         members = defaultdict(list)
         for peak in tops.nonzero()[0].tolist():
-            members[groups.item(peak)].append(peak)
+            members[-1 if peak == self._single else groups.item(peak)].append(peak)
         parts = [self._part(peaks, spectra) for peaks in members.values()]
         self.parts = sorted(parts, key=lambda part: part.rt_s)
 

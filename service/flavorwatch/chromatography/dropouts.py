@@ -1,5 +1,7 @@
 """Telling scans that the instrument lost from scans in which nothing passed its threshold."""
 
+import statistics
+
 import numpy as np
 
 from flavorwatch.arrays import Floats, Mask
@@ -65,5 +67,6 @@ def _cliffs(total: Floats, threshold: float) -> list[int]:
 
 def _break_level(inward: Floats) -> float:
     """Return the level at which a signal stopped, or 0 if it was dying away like a peak's foot."""
-    edge, usual = float(inward[0]), float(np.median(inward))
+    levels = inward.tolist()
+    edge, usual = float(levels[0]), float(statistics.median(levels))
     return min(edge, usual) if 2 * edge >= usual else 0.0

@@ -14,12 +14,14 @@ import numpy as np
 
 from flavorwatch.arrays import Floats, Ints
 from flavorwatch.chromatography.algebra import eliminate, product, transposed
-from flavorwatch.chromatography.profiles import TERMS, profiles_and_slopes
+from flavorwatch.chromatography.profiles import LOG_SIGMA, TERMS, profiles_and_slopes
 from flavorwatch.jit import kernel
 
 # An ion enters a spectrum at this many standard errors, and costs the fit the square of that.
 _CLEAR = 2.0
 _ITERATIONS = 20
+# Steps that gain little beside a chi-square of more than this are not worth their time.
+_LARGE_MISFIT = 150.0
 _HEADROOM = 0.12
 # For each term of a shape: how far it differs between neighbours, and its longest step.
 _ALIKE = (1e3, 0.05, 0.15, 0.03)
@@ -52,7 +54,10 @@ def refine(
     and the normal equations of the shapes' terms.
     """
     count, size = len(shapes), shapes.size
-    by_ion = transposed(counts)
+    by_ion, squares = transposed(counts), 0.0
+    for scan in counts:
+        for score in scan:
+            squares += score * score
     best, spectra = shapes, np.zeros((count, counts.shape[1]))
     normal, best_gain, damping = np.zeros((size, size + 1)), -math.inf, 0.01
     for _ in range(_ITERATIONS):
@@ -63,7 +68,7 @@ def refine(
         gain -= _add_priors(shapes, priors, trial)
         if gain > best_gain:
             _add_slopes(rows, gram, product(found, by_ion), found, sets, inverses, trial)
-            done = gain < best_gain + settled
+            done = gain < best_gain + settled * max((squares - gain) / _LARGE_MISFIT, 1.0)
             best, spectra, normal, best_gain, damping = shapes, found, trial, gain, damping / 4
             if done:
                 break
@@ -250,3 +255,47 @@ def overshoots(scores: Floats, profiles: Floats, spectra: Floats) -> bool:
         if excess > _HEADROOM * top + 3 * _CLEAR * math.sqrt(overlaps[k, k]):
             return True
     return False
+
+
+@kernel
+def area_error(
+    ion: Floats,
+    times: Floats,
+    frame: Floats,
+    shapes: Floats,
+    heights: Floats,
+    own: Floats,
+    normal: Floats,
+) -> float:
+    """Return the relative error of some peaks' area on one ion, from its noise and their shapes'.
+
+    `own` is 1 for those peaks. The error grows with whatever the fit leaves of the ion.
+    """
+    count, size = len(shapes), shapes.size
+    rows = levelled(profiles_and_slopes(shapes, times), frame)
+    gram, inverse = product(rows, transposed(rows)), np.empty((count, count))
+    members, area, sigmas = 0 * count, 1e-300, np.empty((1, count))
+    for k in range(count):
+        members += (heights[k] > 0) << k
+        sigmas[0, k] = own[k] * math.exp(shapes[k, LOG_SIGMA])
+        area += sigmas[0, k] * heights[k]
+    _invert(gram, members, inverse)
+    reading, system, slopes = product(sigmas, inverse)[0], normal.copy(), np.zeros(size)
+    variance = squares = 0.0
+    for i in range(size):
+        k, term = divmod(i, TERMS)
+        slopes[i] = heights[k] * sigmas[0, k] * (term == LOG_SIGMA)
+        for other in range(count):
+            slopes[i] -= heights[k] * gram[count + i, other] * reading[other]
+        system[i, size] = slopes[i]
+    eliminate(system)
+    for i in range(size):
+        variance += (
+            slopes[i] * system[i, size] + reading[i // TERMS] * sigmas[0, i // TERMS] / TERMS
+        )
+    for i in range(times.size):
+        left = ion[i]
+        for k in range(count):
+            left -= heights[k] * rows[k, i]
+        squares += left * left
+    return math.sqrt(abs(variance) * max(squares / max(times.size - count - 2, 1), 1.0)) / area

@@ -124,7 +124,8 @@ def measured(shapes: Floats, spectra: Floats) -> tuple[float, float, float, floa
         times[i] = start + step * i
     rows = profiles_and_slopes(shapes, times)
     own = product(sizes, rows)[0]
-    first, last = np.int64(0), times.size - 1
+    # Not a literal 0, for which Numba would compile `crossing` a second time.
+    first, last = 0 * times.size, times.size - 1
     apex, area = first + 1, 0.0
     for i in range(1, last):
         apex, area = i if own[i] > own[apex] else apex, area + own[i]

@@ -16,7 +16,7 @@ _POINTS_A_WIDTH = 4
 _NOISE_SAMPLES = 12
 _RISE_DEVIATIONS = 4.0
 # Beside a compound's own ions. The fainter ones add time, and little else.
-_MOST_IONS = 56
+_MOST_IONS = 48
 # In scans: how far out of step ions may still be, after the skew is taken out and where it is not.
 _SCANNED_LAG, _SELECTED_LAG = 0.3, 0.7
 
@@ -50,43 +50,45 @@ class Windows:
     ) -> Window | None:
         """Return some traces with their masses, all on a detection's times, as the first columns.
 
-        If those are the times of the scans, the `wanted` masses and all that rise follow.
+        If those are the times of the scans, the `wanted` masses and those that rise most follow.
         """
         survey, times_s = self._survey, detection.chromatogram.times_s
         first, last = times_s.searchsorted(span_s).tolist()
-        first, last = max(min(first, last - FEWEST_POINTS), 0), max(last, first + FEWEST_POINTS)
-        last = min(last, times_s.size)
+        first = max(min(first, last - FEWEST_POINTS), 0)
+        last = min(max(last, first + FEWEST_POINTS), times_s.size)
         if last - first < FEWEST_POINTS:
             return None
         step_s = (times_s.item(last - 1) - times_s.item(first)) / (last - first - 1)
         block = max(min(int(width_s / step_s / _POINTS_A_WIDTH), (last - first) // 16), 1)
-        lead = [mass for mass, _ in traces]
-        counts = np.reshape([trace[first:last] for _, trace in traces], (-1, last - first))
-        counts, masses = averaged(counts, block).T, np.array(lead, np.int64)
-        if scanned := times_s is survey.total.chromatogram.times_s:
-            low, high = survey.run.scan_range_mz or (1, 0)
-            wanted = [mass for mass in wanted if low - 0.3 <= mass <= high + 0.3]
-            noise, table = self.noise, survey.mass_table(first, last, block)
-            scores = rises(table, noise.per_count, noise.hidden)
-            rising = np.flatnonzero(scores > _RISE_DEVIATIONS)
-            if lead:
-                rising = rising[np.argsort(-scores[rising])[:_MOST_IONS]]
-            others = sorted({*rising.tolist(), *wanted}.difference(lead))
-            others = [mass for mass in others if mass < table.shape[1]]
-            counts = np.concatenate((counts, table[:, others]), axis=1)
-            masses = np.array(lead + others, np.int64)
-            if not masses.size:
-                return None
-            # The first trace keeps its own times, and the total's are those of its middle mass.
-            middle = lead[0] if lead and lead[0] else np.average(masses, weights=1 + counts.sum(0))
-            delays = (masses > 0) * (masses - middle) * (self._skew_s / step_s / block)
-            counts = in_step(np.ascontiguousarray(counts), np.asarray(delays, np.float64))
-        else:
+        own_s, scan_s = averaged(times_s[first:last], block), step_s / detection.scans_a_point
+        masses = [mass for mass, _ in traces]
+        rows = np.array([trace[first:last] for _, trace in traces]).reshape(-1, last - first)
+        counts = averaged(rows, block).T
+        if times_s is not survey.total.chromatogram.times_s:
             noise = counting_noise(detection, survey.threshold)
-        full_scan = scanned and survey.run.scan_range_mz is not None
-        lag_s = (_SCANNED_LAG if full_scan else _SELECTED_LAG) * step_s / detection.scans_a_point
-        own_s = averaged(times_s[first:last], block)
-        return Window(own_s, masses, np.ascontiguousarray(counts), noise, lag_s, full_scan)
+            lag_s = _SELECTED_LAG * scan_s
+            return Window(own_s, np.array(masses), counts.copy(), noise, lag_s, full_scan=False)
+        table = survey.mass_table(first, last, block)
+        others = self._others(table, masses, wanted)
+        if not masses + others:
+            return None
+        columns = np.array(masses + others, np.int64)
+        counts = np.ascontiguousarray(np.concatenate((counts, table.take(others, axis=1)), axis=1))
+        # The first trace keeps its own times. The total's are those of its middle mass.
+        middle = (masses and masses[0]) or np.average(columns, weights=1 + counts.sum(axis=0))
+        delays: Floats = (columns > 0) * (columns - float(middle)) * (self._skew_s / step_s / block)
+        full_scan = survey.run.scan_range_mz is not None
+        lag_s = (_SCANNED_LAG if full_scan else _SELECTED_LAG) * scan_s
+        return Window(own_s, columns, in_step(counts, delays), self.noise, lag_s, full_scan)
+
+    def _others(self, table: Floats, first: Sequence[int], wanted: Sequence[int]) -> list[int]:
+        scores = rises(table, self.noise.per_count, self.noise.hidden)
+        (rising,) = (scores > _RISE_DEVIATIONS).nonzero()
+        if first and rising.size > _MOST_IONS:
+            rising = rising[scores[rising].argsort()[-_MOST_IONS:]]
+        low, high = self._survey.run.scan_range_mz or (1, 0)
+        scanned = [mass for mass in wanted if low - 0.3 <= mass <= min(high + 0.3, scores.size - 1)]
+        return sorted({*rising.tolist(), *scanned}.difference(first))
 
     @cached_property
     def _skew_s(self) -> float:

@@ -1,4 +1,4 @@
-"""`flavorwatch method propose`."""
+"""`flavorwatch method propose` and `learn`."""
 
 import sys
 from pathlib import Path
@@ -59,6 +59,47 @@ def propose(
         write_overlay(proposal, plot_file)
     print(f"Wrote {len(proposal.drafts)} compounds from {len(proposal.runs)} runs to {out}.")
     print(f"Check them on {plot}.")
+    if refusals:
+        raise typer.Exit(1)
+
+
+def learn(
+    method: Annotated[Path, typer.Argument(help="Your method file.")],
+    out: Annotated[Path, typer.Option(help="The method file with what was learnt.")],
+    paths: Annotated[
+        list[Path] | None, typer.Argument(help="Calibrants or other clean runs, or their folder.")
+    ] = None,
+    library: Annotated[
+        Path | None, typer.Option(help="An MSP library, for compounds that the runs lack.")
+    ] = None,
+    ladder: Annotated[
+        Path | None, typer.Option(help="An alkane run, for a method with indices.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace an existing file.")] = False,
+) -> None:
+    """Add spectra and peak widths to a method file."""
+    if out.is_dir():
+        raise UserError(f"--out needs the method file's name, such as method.toml, not {out}.")
+    if out.exists() and not force:
+        raise UserError(f"{out} exists. Choose another --out, or give --force to replace it.")
+    if not (paths or library):
+        raise UserError("There is nothing to learn from. Give calibrant runs, or --library.")
+
+    from flavorwatch.files import replacing
+    from flavorwatch.propose.library import read_library
+    from flavorwatch.propose.references import read_ladder, read_references, reference_paths
+    from flavorwatch.propose.teaching import taught_method
+
+    entries = read_library(library, {}) if library else []
+    references, refusals = read_references(reference_paths(paths) if paths else [], _warn)
+    surveys = [reference.survey for reference in references]
+    alkanes = read_ladder(ladder) if ladder else ()
+    text, count = taught_method(method, surveys, entries, alkanes, _warn)
+    if not count:
+        raise UserError("Nothing was learnt. Give runs in which the method finds its compounds.")
+    with replacing(out) as method_file:
+        method_file.write_text(text, encoding="utf-8")
+    print(f"Wrote {out}, with spectra or peak widths for {count} of its compounds.")
     if refusals:
         raise typer.Exit(1)
 

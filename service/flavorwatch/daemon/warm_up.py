@@ -7,6 +7,8 @@ from pathlib import Path
 
 from numba.core.event import install_recorder
 
+from flavorwatch.chromatography.components import resolve_run
+from flavorwatch.chromatography.survey import survey_run
 from flavorwatch.method.definition import Method
 from flavorwatch.pipeline import measure
 from flavorwatch.simulate.instrument import Instrument, simulate_run
@@ -24,13 +26,16 @@ def warm_up() -> bool:
 
 def _measure_a_run() -> None:
     peaks = alkane_ladder(8, 12)
-    compounds = [
+    compounds: list[dict[str, object]] = [
         {"name": peak.name, "rt_s": peak.rt_s, "quantifier_mz": 57, "qualifier_mz": [71]}
         for peak in peaks
     ]
-    # A compound that is merged with a neighbour calls on kernels of its own.
-    neighbour = replace(peaks[1], rt_s=peaks[1].rt_s + 4.5, spectrum={57: 100, 91: 50})
-    run = simulate_run([*peaks, neighbour], Instrument(end_s=peaks[-1].rt_s + 30), seed=0)
+    # A compound that is merged with a neighbour, or with an isomer, calls on kernels of its own.
+    neighbour = replace(peaks[1], rt_s=peaks[1].rt_s + 2, spectrum={57: 100, 91: 50})
+    isomer = replace(peaks[3], rt_s=peaks[3].rt_s + 2.2, height=peaks[3].height / 2)
+    compounds[1]["spectrum"] = [[57, 100], [71, 60]]
+    run = simulate_run([*peaks, neighbour, isomer], Instrument(end_s=peaks[-1].rt_s + 30), seed=0)
+    resolve_run(survey_run(run))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "warm-up.mzML")
         write_mzml(run, path)

@@ -11,7 +11,7 @@ from flavorwatch.arrays import Floats
 from flavorwatch.method.results import Alkane
 from flavorwatch.method.retention_index import retention_index
 from flavorwatch.propose.compound_list import Listed
-from flavorwatch.propose.library import Entry, best_hits, is_clear, match_library
+from flavorwatch.propose.library import Entry, best_hits, entries_of, is_clear, match_library
 from flavorwatch.propose.list_matching import match_list
 from flavorwatch.propose.recurrence import RecurringPeak
 from flavorwatch.tables.names import compound_key
@@ -121,7 +121,7 @@ def _by_spectrum(
 ) -> list[int]:
     """Return the peaks that best match the library's spectra of a compound that has no time."""
     keys = {compound_key(row.name), compound_key(row.settings.get("cas", row.name))}
-    own = [e for e in library if keys & {compound_key(e.name), compound_key(e.cas or e.name)}]
+    own = entries_of(keys, library)
     if not (own and peaks):
         return []
     spectra = np.array([peak.spectrum for peak in peaks])

@@ -56,7 +56,7 @@ def learnt_keys(shares: Sequence[Share]) -> dict[str, Any]:
 
 def spectrum_key(spectrum: Floats) -> dict[str, list[list[float]]]:
     """Return the strongest ions of a spectrum by nominal mass, in percent of its base peak."""
-    percents = 100 * spectrum / max(spectrum[1:].max(), 1e-300)
+    percents = 100 * spectrum / max(spectrum[1:].max(initial=0), 1e-300)
     strongest = 1 + np.argsort(-percents[1:], kind="stable")[:_MOST_IONS]
     masses = sorted(strongest[percents[strongest] >= _LEAST_PERCENT].tolist())
     ions = [[mass, round(percents.item(mass), 1)] for mass in masses]

@@ -3,7 +3,7 @@
 import re
 import statistics
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -74,6 +74,11 @@ def read_indices(path: Path) -> dict[str, float]:
         if index > 0:
             reported[compound_key(name)].append(index)
     return {key: statistics.median(values) for key, values in reported.items()}
+
+
+def entries_of(keys: Set[str], library: Sequence[Entry]) -> list[Entry]:
+    """Return the entries of the compound with any of these `compound_key`s."""
+    return [e for e in library if keys & {compound_key(e.name), compound_key(e.cas or e.name)}]
 
 
 def match_library(spectra: Floats, library: Sequence[Entry], acquired: Floats) -> Floats:

@@ -18,6 +18,8 @@ _GUIDE = (
     "nearly every sample has the compound: a run in which most such compounds are missing or faint "
     "is flagged. So is a run that ends before run_length_s, or whose baseline passes "
     "background_limit.",
+    "spectrum, in percent of the base peak, tells a compound from its neighbours. A peak that is "
+    "wider than width_s or foot_width_s gets no amount, unless it is above overload_height.",
 )
 
 

@@ -21,6 +21,7 @@ class Instrument:
     `background_counts`, `bleed_counts` (reached at the end of the run) and `noise_counts` (a
     standard deviation) are those of the total ion trace. `relative_noise`, `threshold_counts`
     and `saturation_counts` act on each ion. A peak elutes at `rt_s * (1 + stretch) + drift_s`.
+    Each m/z is recorded `skew_s_per_mz` later than the one below it, and `mass_offset` too high.
     Give `sim_mz` for SIM beside the full scans, and no `scan_range_mz` for SIM alone.
     """
 
@@ -39,6 +40,8 @@ class Instrument:
     drift_s: float = 0.0
     stretch: float = 0.0
     empty_scan_share: float = 0.0
+    skew_s_per_mz: float = 0.0
+    mass_offset: float = 0.0
 
 
 def simulate_run(
@@ -63,7 +66,9 @@ def simulate_run(
         scan_mz = sorted(mz for mz in ions if low <= mz <= high)
         counts = _detect(peaks, instrument, times_s, scan_mz, _BACKGROUND_MZ, rng)
         counts[rng.random(times_s.size) < instrument.empty_scan_share] = 0
-        scans = Scans.from_matrix(times_s, np.array(scan_mz), counts, counts > 0)
+        scans = Scans.from_matrix(
+            times_s, np.array(scan_mz) + instrument.mass_offset, counts, counts > 0
+        )
     else:
         scans = Scans.from_matrix(times_s, np.array(sim_mz), sim, sim >= 0)
     return Run(
@@ -89,7 +94,14 @@ def _detect(
     counts = np.zeros((times_s.size, len(ions_mz)))
     column = {mz: i for i, mz in enumerate(ions_mz)}
     undrifted_s = (times_s - instrument.drift_s) / (1 + instrument.stretch)
-    sources = [(peak.counts_at(undrifted_s), peak.ion_shares) for peak in peaks]
+    if skew_s := instrument.skew_s_per_mz:
+        sources = [
+            (peak.counts_at(undrifted_s + skew_s * mz), {mz: share})
+            for peak in peaks
+            for mz, share in peak.ion_shares.items()
+        ]
+    else:
+        sources = [(peak.counts_at(undrifted_s), peak.ion_shares) for peak in peaks]
     sources.append((instrument.bleed_counts * (times_s / instrument.end_s) ** 4, _BLEED_SHARES))
     for trace, shares in sources:
         for mz in shares.keys() & column.keys():

@@ -16,8 +16,8 @@ class TruePeak:
     """One compound's peak, with its apex at exactly `rt_s` and `height` on the total ion trace.
 
     `width_s` is the width at half height before tailing. `tailing` is the tail's time constant
-    in standard deviations: 0 is Gaussian, 1 is a clear tail. Without a `spectrum` (relative
-    abundance by m/z), one is invented from the name.
+    in standard deviations: 0 is Gaussian, 1 is a clear tail, and below 0 it fronts. Without a
+    `spectrum` (relative abundance by m/z), one is invented from the name.
     """
 
     name: str
@@ -37,7 +37,7 @@ class TruePeak:
     @property
     def area(self) -> float:
         """The area on the total ion trace, in count seconds."""
-        times_s = self.rt_s + self.width_s * (1 + self.tailing) * np.linspace(-10, 10, 4001)
+        times_s = self.rt_s + self.width_s * (1 + abs(self.tailing)) * np.linspace(-10, 10, 4001)
         return float(np.trapezoid(self.counts_at(times_s), times_s))
 
     def counts_at(self, times_s: Floats) -> Floats:

@@ -1,3 +1,6 @@
+from dataclasses import replace
+
+import numpy as np
 import pytest
 import typer
 from support.signals import OIL, flags, retimed, signals, twin, uneven
@@ -7,7 +10,7 @@ from flavorwatch.cli.method import propose
 from flavorwatch.errors import UserError
 from flavorwatch.method.loading import load_method, parse_method
 from flavorwatch.method.results import Alkane
-from flavorwatch.propose.compound_list import read_compound_list
+from flavorwatch.propose.compound_list import Listed, read_compound_list
 from flavorwatch.propose.library import read_indices, read_library
 from flavorwatch.propose.proposal import Knowledge, propose_method
 from flavorwatch.propose.references import as_reference
@@ -213,3 +216,55 @@ def test_fast_gc():
     run = simulate_run(peaks, Instrument(start_s=1, end_s=30, scan_interval_s=0.005))
     method, _, _ = proposed([as_reference("run", run)])
     assert [s.rt_s for s in signals(run, method)] == pytest.approx([5, 9, 13, 17, 21], abs=0.01)
+
+
+def test_compounds_in_one_peak_are_each_proposed_with_their_own_ions():
+    pair = [TruePeak("large", 272, 2e6), TruePeak("hidden", 273.2, 1e5)]
+    runs = [injection(number, [*OIL, *pair]) for number in (1, 2, 3)]
+    method, _, _ = proposed([as_reference("run", run) for run in runs])
+    both = [c for c in method.compounds if abs(c.rt_s - 272) < 3]
+    for compound, peak in zip(both, pair, strict=True):
+        assert {compound.quantifier_mz, *compound.qualifier_mz} <= peak.ion_shares.keys()
+        assert max(compound.spectrum, key=lambda ion: ion[1]) == (next(iter(peak.ion_shares)), 100)
+        assert compound.width_s == pytest.approx(3, rel=0.05)
+
+
+def test_a_listed_marker_is_not_the_faint_alkane_that_every_run_has_there():
+    marker = TruePeak("marker", 272.6, 1e6, spectrum={93: 100, 91: 50, 77: 40, 136: 30})
+    alkane = replace(alkane_ladder(10, 10)[0], rt_s=272, height=5e4)
+    runs = [simulate_run([*OIL, alkane, *[marker] * (seed == 0)], seed=seed) for seed in range(4)]
+    references = [as_reference("run", run) for run in runs]
+    method, text, _ = proposed(references, listed=[Listed("marker", 272, None, (), {})])
+    number = [c.name for c in method.compounds].index("marker")
+    assert method.compounds[number].quantifier_mz in marker.ion_shares
+    assert [signals(run, method)[number].status for run in runs[:2]] == ["found", "not_detected"]
+    assert "Another peak, with base ion 57" in text
+
+
+@pytest.mark.parametrize(
+    "stale", [lambda t: t + 38, lambda t: 1.12 * t - 30, lambda t: 0.9 * t, lambda t: t - 6]
+)
+def test_a_list_from_another_column_is_aligned_as_a_whole(references, stale):
+    listed = [Listed(peak.name, stale(peak.rt_s), None, (), {}) for peak in OIL]
+    method, _, warnings = proposed(references, listed=listed)
+    assert named(method) == pytest.approx({peak.name: peak.rt_s for peak in OIL}, abs=0.3)
+    assert "aligned as a whole" in warnings[0]
+
+
+def test_a_list_that_fits_nowhere_is_refused(references):
+    times_s = np.random.default_rng(1).uniform(40, 580, 12).tolist()
+    listed = [Listed(f"compound {i}", rt_s, None, (), {}) for i, rt_s in enumerate(times_s)]
+    with pytest.raises(UserError, match="do not line up"):
+        proposed(references, listed=listed)
+
+
+def test_the_rare_stachys_terpenes_get_their_own_ions(data):
+    folder = data / "runs/stachys"
+    references = [as_reference(path.name, read_run(path)) for path in sorted(folder.glob("*.D"))]
+    listed = read_compound_list(folder / "compounds.csv", (200, 2700), ())
+    method, _, _ = proposed(references, listed=listed)
+    runs = [signals(reference.survey.run, method) for reference in references]
+    for minutes, count in (("10.997", 1), ("12.746", 2), ("25.014", 3)):
+        (number,) = (i for i, c in enumerate(method.compounds) if minutes in c.name)
+        assert dict(method.compounds[number].spectrum)[93] > 70
+        assert sum(run[number].status == "found" for run in runs) == count
