@@ -78,6 +78,7 @@ def _measured(signal: CompoundSignal, ladder: tuple[Alkane, ...]) -> CompoundRes
         area_percent=signal.area_percent,
         signal_to_noise=signal.height / signal.noise if signal.height and signal.noise else None,
         flags=(AmountFlag.SATURATED.value,) if signal.saturated else (),
+        parted=signal.parted,
     )
 
 
