@@ -54,8 +54,8 @@ def identify(survey: Survey, method: Method, ladder: Sequence[Alkane] = ()) -> I
     choices = assign(claims, method.mz_tolerance)
     judge = Judge(survey, method, drift, claims, choices)
     signals |= {claim.compound.name: judge.verdict(claim) for claim in claims}
-    ordered = with_area_percent([signals[c.name] for c in method.compounds], survey.total.peaks)
     peaks = {c.compound.name: own[0] for c, own in zip(claims, choices, strict=True) if own[0]}
+    ordered = with_area_percent([signals[c.name] for c in method.compounds], peaks, survey.total)
     return Identification(ordered, (*(claim.rt_s for claim in claims), *unseen_s), drift, peaks)
 
 

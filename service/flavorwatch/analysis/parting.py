@@ -27,6 +27,7 @@ _MOST_COMPANY = 2
 _LEAST_COMPANY, _LEAST_PART = 0.05, 0.02
 _MERGED_WIDTHS = 1.5
 _ALIKE_MISFIT = 0.02
+_CLEAR_SIGNAL_TO_NOISE = 30.0
 _MINOR = 0.4
 _FAR_BETTER, _EXACT = 3.0, 0.002
 
@@ -89,7 +90,8 @@ def _candidates(
     found = [peak for peak in found if peak.evidence is not Evidence.REFUTED]
     if whole and not found:
         # The whole has the compound's ions and no part has, so it cannot be called absent.
-        return [replace(whole, evidence=Evidence.DOUBTFUL) if whole.ratios else whole]
+        clear = whole.ratios and whole.height > _CLEAR_SIGNAL_TO_NOISE * whole.noise
+        return [replace(whole, evidence=Evidence.DOUBTFUL) if clear else whole]
     # Of the parts of one peak, one that matches far better than the rest is the compound.
     worst = 2 * min(map(_misfit, found), default=0) + _ALIKE_MISFIT
     found = [peak for peak in found if _misfit(peak) <= worst]

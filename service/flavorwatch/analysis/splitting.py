@@ -9,7 +9,7 @@ from flavorwatch.analysis.candidates import Candidate, Evidence
 # In peak widths. Two peaks are resolved to the baseline, at a resolution of 1.5, from 2.55 apart.
 _UNRESOLVED, _FURTHEST_ECHO = 2.55, 8.0
 _LEAST_SHARE = 0.12
-_CLEAR_SIGNAL_TO_NOISE = 10.0
+_CLEAR_SIGNAL_TO_NOISE = 20.0
 _ONE_SPECTRUM = 0.985
 _RATIO_TOLERANCE = 0.1
 _FEWEST_ECHOES = 3

@@ -33,7 +33,9 @@ from flavorwatch.jit import kernel
 
 MOST_PEAKS = 6
 # The gain in chi-square that shows another peak, and that makes one worth trying.
-_DECISIVE, _PROMISING = 40.0, 20.0
+_DECISIVE, _PROMISING = 40.0, 35.0
+# In widths: another peak is tried at every point, unless they are closer than this.
+_TRIAL_STEP = 0.2
 _SETTLED = 3.0
 _UNEVEN = 0.08
 _USUAL_TAILING, _USUAL_FOOT = 0.2, 0.01
@@ -41,6 +43,16 @@ _USUAL_TAILING, _USUAL_FOOT = 0.2, 0.01
 _GUESSED, _KNOWN = 0.3, 0.006
 # As a share of the base peak. Minor ions are erratic beside strong ones.
 _MAIN_ION = 0.15
+_SIGMA = -math.log(WIDTH_IN_SIGMAS)
+# Each term's expected value, standard deviation, least and most. A peak may be just outside.
+_PRIORS = np.array(
+    [
+        [[0.0, _SIGMA, _USUAL_TAILING, _USUAL_FOOT]],
+        [[1e3, _GUESSED, 0.5, 0.1]],
+        [[-0.7, _SIGMA - 1, -4.0, 0.0]],
+        [[0.7, _SIGMA + 1, 6.0, 1.0]],
+    ]
+)
 
 
 class Fit(NamedTuple):
@@ -77,15 +89,8 @@ class Resolution:
         self._scores = np.ascontiguousarray((window.counts / self.noises).T)
         self._by_ion = levelled(self._scores, self._frame)
         self._counts = np.ascontiguousarray(self._by_ion.T)
-        sigma = -math.log(WIDTH_IN_SIGMAS)
-        self._priors = np.array(
-            [
-                [[0.0, sigma, _USUAL_TAILING, _USUAL_FOOT]],
-                [[1e3, _GUESSED, 0.5, 0.1]],
-                [[-0.7, sigma - 1.0, -4.0, 0.0]],
-                [[self._times[-1] + 0.7, sigma + 1.0, 6.0, 1.0]],
-            ]
-        )
+        self._priors = _PRIORS.copy()
+        self._priors[3, 0, TIME] += self._times[-1]
         shapes = self._priors[0].repeat(len(apexes_s), axis=0)
         shapes[:, TIME] = (np.array(apexes_s) - window.times_s[0]) / width_s
         self._single: int | None = None
@@ -184,8 +189,9 @@ class Resolution:
 
     def _grown(self, shapes: Floats) -> Fit:
         fit = self._refined(shapes)
-        trials = fit.shapes[:1].repeat(self._times.size, axis=0)
-        trials[:, TIME] = self._times
+        places = self._times[:: 1 + int(_TRIAL_STEP / self._times[1])]
+        trials = fit.shapes[:1].repeat(places.size, axis=0)
+        trials[:, TIME] = places
         rows = levelled(profiles(trials, self._times), self._frame)
         squares = float(np.vdot(self._counts, self._counts))
         while len(fit.shapes) < min(MOST_PEAKS, self._times.size // 4):

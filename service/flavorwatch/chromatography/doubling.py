@@ -21,7 +21,7 @@ _FAR_BETTER, _NOISE_SQUARES = 2.5, 20.0
 # A second peak that is smaller or nearer than this, in heights and widths, may be a mere tail.
 _LEAST_RATIO, _LEAST_APART = 0.25, 0.55
 # For each term: how far the two may be from the plain shape, and from each other.
-_PLAIN, _ALIKE = (np.inf, np.inf, 0.4, 0.07), (np.inf, 0.25, 0.7, np.inf)
+_PLAIN, _ALIKE = (np.inf, np.inf, 0.3, 0.07), (np.inf, 0.2, 0.5, np.inf)
 
 
 def doubled_at_s(times_s: Floats, trace: Floats, noise: float, width_s: float) -> list[float]:

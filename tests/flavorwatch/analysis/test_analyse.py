@@ -121,7 +121,12 @@ def test_any_counts_give_plain_finite_numbers(matrix, interval_s):
     times_s = 200 + interval_s * np.arange(len(matrix))
     run = Run(Scans.from_matrix(times_s, np.array([57.0, 93.0]), matrix, matrix > 0), (50, 100))
     middle_s = float(times_s[len(matrix) // 2])
-    ions = {"quantifier_mz": 93, "qualifier_mz": [57]}
+    ions = {
+        "quantifier_mz": 93,
+        "qualifier_mz": [57],
+        "spectrum": [[57, 40], [93, 100]],
+        "width_s": 2,
+    }
     method = method_with(
         {"name": "a", "rt_s": middle_s, **ions}, {"name": "b", "rt_s": middle_s / 2}
     )

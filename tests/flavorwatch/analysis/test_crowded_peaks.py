@@ -42,6 +42,14 @@ def test_a_neighbour_on_the_quantifier_is_parted_off(widths, share, method):
     assert signal.rt_s == pytest.approx(TARGET.rt_s, abs=0.15)
 
 
+@pytest.mark.parametrize("widths", [0.4, -0.8])
+def test_the_area_percent_leaves_out_an_unlisted_neighbour(widths):
+    other = neighbour(TARGET, widths, 1.5)
+    whole = sum(peak.area for peak in (*OIL, other))
+    signal = target_in([TARGET, other], BY_HAND)
+    assert signal.area_percent == pytest.approx(100 * TARGET.area / whole, rel=0.05)
+
+
 def test_the_evidence_draws_the_compound():
     signal = target_in([TARGET, neighbour(TARGET, 0.6, 1)], KNOWN)
     evidence = signal.evidence
