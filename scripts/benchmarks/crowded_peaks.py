@@ -104,6 +104,12 @@ def neighbour_of(own, mass, run, spectra, is_isomer, rng):
     return neighbour, f"an isomer, {'0.6 widths or more' if widths >= 0.6 else 'closer'}"
 
 
+def proposed(runs):
+    references = [as_reference(str(i), run) for i, run in enumerate(runs)]
+    text = propose_method("trial", references, Knowledge(), lambda _: None).text()
+    return parse_method(text, "trial")
+
+
 def by_hand(method):
     """The same method as a chemist would type it: three ions and their ratios."""
     keys = {"name", "rt_s", "quantifier_mz", "qualifier_mz", "qualifier_ratios"}
@@ -138,10 +144,7 @@ def trial(paths, span_s, spectra, rng):
         )
     ]
     hosts = [host(path) for path in np.resize(rng.permutation(paths), REFERENCES + LOTS)]
-    runs = [as_run(injected(run, compounds, rng)[0]) for run in hosts[:REFERENCES]]
-    references = [as_reference(str(i), run) for i, run in enumerate(runs)]
-    text = propose_method("trial", references, Knowledge(), lambda _: None).text()
-    method = parse_method(text, "trial")
+    method = proposed([as_run(injected(run, compounds, rng)[0]) for run in hosts[:REFERENCES]])
     numbers = [proposed_as(method, each, hosts[0]) for each in compounds]
     if None in numbers:
         print(f"{numbers.count(None)} of the {COMPOUNDS} added compounds were not proposed.")
@@ -160,6 +163,31 @@ def trial(paths, span_s, spectra, rng):
                 for number, kind, area in truths:
                     beside = kind if run is crowded else "none"
                     yield name, beside, analysis.signals[number], analysis.findings, area
+
+
+def real_trial(paths, spectra, rng):
+    """The same for the runs' own tall peaks, whose areas without a neighbour stand for the truth.
+
+    The library has few spectra with their quantifiers, so each neighbour is given that ion.
+    """
+    hosts = [host(path) for path in np.resize(rng.permutation(paths), REFERENCES + LOTS)]
+    method = proposed([as_run(run) for run in hosts[:REFERENCES]])
+    for lot in hosts[REFERENCES:]:
+        alone = analyse(as_run(lot), method)[0].signals
+        crowded, truths, last_s = lot, [], 0
+        for number, signal in enumerate(alone):
+            if signal.area and signal.height > 20_000 and signal.rt_s > last_s + 15:
+                mass, width_s = int(method.compounds[number].quantifier_mz), signal.evidence.width_s
+                spectrum = spike.recorded(spectra[rng.integers(len(spectra))], lot)
+                spectrum[mass] = max(spectrum[mass], rng.uniform(0.2, 1))
+                rt_s = signal.rt_s + rng.choice([-1, 1]) * rng.uniform(0.3, 1.2) * width_s
+                height = signal.height * rng.uniform(0.3, 1.5) / spectrum[mass]
+                crowded = Added(spectrum, rt_s, height, width_s, 0.5).to(crowded, rng)
+                truths.append((number, signal.area))
+                last_s = signal.rt_s
+        analysis = analyse(as_run(crowded), method)[0]
+        for number, area in truths:
+            yield analysis.signals[number], analysis.findings, area
 
 
 def outcome(signal, findings, area):
@@ -198,6 +226,8 @@ def main():
                     counts[matrix, name, "either, but for the closer isomers"][
                         outcome(*result)
                     ] += 1
+        for result in real_trial(paths, spectra, np.random.default_rng(options.seed)):
+            counts[matrix, "proposed, real peaks", "another spectrum"][outcome(*result)] += 1
     words = ["right", "no clean number", "clean and wrong"]
     rows = [
         [*key, count.total(), *(f"{count[word] / count.total():.1%}" for word in words)]

@@ -28,6 +28,7 @@ _LEAST_COMPANY, _LEAST_PART = 0.05, 0.02
 _MERGED_WIDTHS = 1.5
 _ALIKE_MISFIT = 0.02
 _CLEAR_SIGNAL_TO_NOISE = 30.0
+_STEADY_WIDTH_PERCENT = 25.0
 _MINOR = 0.4
 _FAR_BETTER, _EXACT = 3.0, 0.002
 
@@ -111,7 +112,8 @@ def _settled(
     match = partial(match_of, resolution, known)
     if parts := under():
         _single_out(resolution, max(parts, key=match), known)
-    if claim.compound.width_s and is_mixed(parts := under()):
+    steady = claim.compound.width_tolerance_percent <= _STEADY_WIDTH_PERCENT
+    if claim.compound.width_s and steady and is_mixed(parts := under()):
         resolution.hold_width(max(parts, key=match), claim.compound.width_s)
     return under()
 

@@ -25,6 +25,7 @@ _WORST_DEPARTURE = 0.25, 6.0
 # The ions that vouch for the quantifier: their share of the base peak, and their signal-to-noise.
 _WITNESS_SHARE, _WITNESS_NOISES = 0.1, 10.0
 _FEWEST_WITNESSES = 3
+_LARGE_ISOMER = 0.25
 _FEWEST_WIDTHS = 4
 _NEAREST_PEAKS = 6
 _FOOT_IN_WIDTHS = 1.65
@@ -101,6 +102,10 @@ class ShapeChecks:
 def _badly_parted(share: Share, faintness: float) -> str | None:
     if share.error > _WORST_ERROR[0] + _WORST_ERROR[1] * faintness:
         return f"it cannot be parted from a neighbour to better than {share.error:.0%}"
+    for other in share.neighbours:
+        large = other.spectrum[0] > _LARGE_ISOMER * share.part.spectrum[0]
+        if large and share.resolution.could_be_isomer(share.part, other):
+            return f"its peak holds another with the same ions, at {other.rt_s:.1f} s"
     return None
 
 
@@ -143,7 +148,7 @@ def _inflated(compound: Compound, share: Share) -> str | None:
     )
     if len(shares) < _FEWEST_WITNESSES:
         return None
-    excess = 1 / shares[max(len(shares) // 4, 1)] - 1
+    excess = 1 / shares[(len(shares) - 1) // 2] - 1
     if excess > compound.ratio_tolerance_percent / 100:
         return f"its quantifier is {excess:.0%} higher than the rest of its spectrum allows"
     return None

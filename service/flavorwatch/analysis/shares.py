@@ -12,7 +12,7 @@ from flavorwatch.chromatography.detection import Detection
 # A correction under this share of the area is within the error of a fitted shape.
 _NEGLIGIBLE = 0.05
 _NEGLIGIBLE_AT_A_VALLEY = 0.02
-_LEAST_MATCH = 0.7
+_LEAST_MATCH = 0.8
 _SURE_ERROR = 0.04
 _MOST_WIDTHS = 2.0
 # In heights times widths, with room for a slight tail; and a real tail over its fitted start.
@@ -23,22 +23,28 @@ _GAUSSIAN_AREA, _LONGEST_TAIL = 1.15, 5.0
 class Share:
     """What one part has of a peak. The quantifier is the first column of the window.
 
-    `purity` is its share of the parts under the peak. Unless it was `parted` from them or from the
+    `purity` is its share of the peak, and `neighbours` have the rest. Unless it was `parted` from them or from the
     next peak, `area` is the peak's own. `error` is that of a parted area, as a share of it.
+    `known` is the method's spectrum on the window's masses.
     """
 
     resolution: Resolution
     part: Part
+    neighbours: list[Part]
     area: float
     purity: float
     parted: bool
     error: float
+    known: Floats | None
     match: float | None
 
     @property
     def is_stranger(self) -> bool:
-        """Whether its spectrum is plainly not the one that the method knows."""
-        return self.match is not None and self.match < _LEAST_MATCH
+        """Whether it is plainly not the method's spectrum, even without the ions of others."""
+        if self.known is None or (self.match or 0) >= _LEAST_MATCH:
+            return False
+        own = self.part.spectrum * (self.known > 0)
+        return self.resolution.likeness(own, self.known * own.max() / self.known.max()) < _LEAST_MATCH
 
 
 def parts_under(resolution: Resolution, detection: Detection, row: int) -> list[Part]:
@@ -93,7 +99,8 @@ def share_of(
     parted = fraction != 1
     error = (error or resolution.area_error(part, 0)) if parted else 0.0
     match = None if known is None else match_of(resolution, known, part)
-    return Share(resolution, part, area * fraction, purity, parted, error, match)
+    neighbours = [other for other in under if other is not part]
+    return Share(resolution, part, neighbours, area * fraction, purity, parted, error, known, match)
 
 
 def match_of(resolution: Resolution, known: Floats, part: Part) -> float:

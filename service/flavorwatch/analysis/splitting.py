@@ -10,7 +10,6 @@ from flavorwatch.analysis.candidates import Candidate, Evidence
 _UNRESOLVED, _FURTHEST_ECHO = 2.55, 8.0
 _LEAST_SHARE = 0.12
 _CLEAR_SIGNAL_TO_NOISE = 20.0
-_ONE_SPECTRUM = 0.985
 _RATIO_TOLERANCE = 0.1
 _FEWEST_ECHOES = 3
 
@@ -78,7 +77,7 @@ def _one_spectrum(peak: Candidate, other: Candidate) -> bool:
     return any(
         part is not own
         and abs(part.rt_s - other.rt_s) < other.width_s / 2
-        and resolution.likeness(own.spectrum, part.spectrum) >= _ONE_SPECTRUM
+        and resolution.could_be_isomer(own, part)
         for part in resolution.parts
     )
 

@@ -36,6 +36,7 @@ MOST_PEAKS = 6
 _DECISIVE, _PROMISING = 40.0, 35.0
 # In widths: another peak is tried at every point, unless they are closer than this.
 _TRIAL_STEP = 0.2
+_ONE_SPECTRUM = 0.985
 _SETTLED = 3.0
 _UNEVEN = 0.08
 _USUAL_TAILING, _USUAL_FOOT = 0.2, 0.01
@@ -165,6 +166,11 @@ class Resolution:
     def likeness(self, one: Floats, other: Floats) -> float:
         """Return the cosine of two spectra's square roots, on the ions that could show in both."""
         return _likeness(one, other, self.noises)
+
+    def could_be_isomer(self, part: Part, other: Part) -> bool:
+        """Say whether another part has all a part's ions in the same ratios, whatever it adds."""
+        own = other.spectrum * (part.spectrum > 0)
+        return bool(own[0]) and self.likeness(part.spectrum, own) >= _ONE_SPECTRUM
 
     def peaks_of(self, part: Part, column: int) -> list[tuple[float, ...]]:
         """Return the time, height, sigma, tailing and foot of each of a part's peaks on one ion."""

@@ -63,6 +63,7 @@ def propose_method(
     if any(draft.fields.get("rt_s", 0) > settings["run_length_s"] for draft in drafts):
         del settings["run_length_s"]
     if drafts:
+        _learn(drafts, as_method(settings, drafts), runs)
         drafts = _tried(drafts, as_method(settings, drafts), runs, knowledge.ladder, warn)
     if not drafts:
         raise UserError(
@@ -152,6 +153,14 @@ def _round(counts: float, digits: int) -> float:
     return int(rounded) if rounded.is_integer() else rounded
 
 
+def _learn(drafts: Sequence[Draft], method: Method, runs: Sequence[AlignedRun]) -> None:
+    """Give each peak the spectrum and the widths that it has when the method measures it."""
+    results = [identify(run.reference.survey, method) for run in runs]
+    for number, draft in enumerate(drafts):
+        if draft.peak:
+            draft.fields |= learnt_keys(shares_found(results, number))
+
+
 def _tried(
     drafts: Sequence[Draft],
     method: Method,
@@ -160,10 +169,9 @@ def _tried(
     warn: Callable[[str], None],
 ) -> list[Draft]:
     """Run the method on the references, and keep the compounds that it follows."""
-    results = [identify(run.reference.survey, method) for run in runs]
+    results = [identify(run.reference.survey, method).signals for run in runs]
     kept, dropped = [], []
-    for i, draft in enumerate(drafts):
-        signals = [result.signals[i] for result in results]
+    for draft, signals in zip(drafts, zip(*results, strict=True), strict=True):
         heights = [signal.height for signal in signals if signal.height]
         least = _CLEAR_SIGNAL_TO_NOISE["qualifier_mz" in draft.fields]
         clear = sum((s.height or 0) > least * (s.noise or 0) for s in signals)
@@ -183,8 +191,6 @@ def _tried(
         draft.remarks.append(f"Found in {len(heights)} of {len(runs)} references.")
         if len(heights) >= max(_NEARLY_ALL * len(runs), 3):
             draft.fields["typical_height"] = _round(statistics.median(heights), 3)
-        if draft.peak:
-            draft.fields |= learnt_keys(shares_found(results, i))
         kept.append(draft)
     if dropped:
         warn(
