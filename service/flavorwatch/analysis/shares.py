@@ -1,5 +1,6 @@
 """Dividing a peak of a quantifier among the parts that its window was resolved into."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,8 +16,12 @@ _NEGLIGIBLE_AT_A_VALLEY = 0.02
 _LEAST_MATCH = 0.8
 _SURE_ERROR = 0.04
 _MOST_WIDTHS = 2.0
-# In heights times widths, with room for a slight tail; and a real tail over its fitted start.
-_GAUSSIAN_AREA, _LONGEST_TAIL = 1.15, 5.0
+# In heights times widths: a Gaussian's area, and the least that a real peak has beyond that.
+_GAUSSIAN_AREA, _LEAST_TAIL = 1.064, 0.05
+# A real tail may go on for this many times what was fitted of it.
+_LONGEST_TAIL = 3.0
+# Whose the unfitted area is, is known to about this share of it.
+_UNFITTED_ERROR = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +49,9 @@ class Share:
         if self.known is None or (self.match or 0) >= _LEAST_MATCH:
             return False
         own = self.part.spectrum * (self.known > 0)
-        return self.resolution.likeness(own, self.known * own.max() / self.known.max()) < _LEAST_MATCH
+        return (
+            self.resolution.likeness(own, self.known * own.max() / self.known.max()) < _LEAST_MATCH
+        )
 
 
 def parts_under(resolution: Resolution, detection: Detection, row: int) -> list[Part]:
@@ -77,13 +84,15 @@ def share_of(
     start, apex, end, _, height, area, _, floor, noise = peaks[row].item()
     under = parts_under(resolution, detection, row)
     whole = sum(map(_area, under))
-    tail = _long_tail(under[0], area - whole)
-    own = _area(part) + tail * (part is under[0])
-    purity = own / (whole + tail)
+    # What the fit leaves of the area is shared out as the far ends of the parts' tails.
+    tails = [_tail(each) for each in under]
+    left = min(max(area - whole, 0.0), _LONGEST_TAIL * sum(tails))
+    own = _area(part) + left * _tail(part) / sum(tails)
+    purity = own / (whole + left)
     if purity > 1 - _NEGLIGIBLE:
         own, fraction = whole, 1.0
     else:
-        fraction = own / max(whole + tail, area)
+        fraction = own / max(whole + left, area)
     error, least = 0.0, _NEGLIGIBLE_AT_A_VALLEY * height + 3 * noise
     if _is_merged(detection, row - 1, least) or _is_merged(detection, row, least):
         # The limits cut off some of this peak, and take in some of the next.
@@ -98,6 +107,9 @@ def share_of(
             fraction = beyond if error < max(_SURE_ERROR, change / 2) else fraction
     parted = fraction != 1
     error = (error or resolution.area_error(part, 0)) if parted else 0.0
+    if purity <= 1 - _NEGLIGIBLE:
+        doubtful = min(max(area - whole, 0.0) / own, (1 - purity) / purity)
+        error = math.hypot(error, _UNFITTED_ERROR * doubtful)
     match = None if known is None else match_of(resolution, known, part)
     neighbours = [other for other in under if other is not part]
     return Share(resolution, part, neighbours, area * fraction, purity, parted, error, known, match)
@@ -112,10 +124,10 @@ def match_of(resolution: Resolution, known: Floats, part: Part) -> float:
     return resolution.likeness(seen * listed, expected)
 
 
-def _long_tail(part: Part, unfitted: float) -> float:
-    """Return how much of the area that the fit leaves may be the tail of a part that has one."""
-    tail = _area(part) - _GAUSSIAN_AREA * part.spectrum.item(0) * part.width_s
-    return max(min(unfitted, _LONGEST_TAIL * tail), 0.0)
+def _tail(part: Part) -> float:
+    """Return what a part has beyond a Gaussian's area, which is never quite nothing."""
+    beyond_s = part.area_per_height_s - _GAUSSIAN_AREA * part.width_s
+    return part.spectrum.item(0) * max(beyond_s, _LEAST_TAIL * part.width_s)
 
 
 def _is_merged(detection: Detection, early: int, least: float) -> bool:
