@@ -212,7 +212,7 @@ def materials(development):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--development", action="store_true")
-    parser.add_argument("--seed", type=int, default=2027)
+    parser.add_argument("--seed", type=int, default=4711)
     parser.add_argument("--draws", type=int, default=6)
     options = parser.parse_args()
     spectra, hosts = materials(options.development)

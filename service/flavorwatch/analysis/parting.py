@@ -30,7 +30,7 @@ _ALIKE_MISFIT = 0.02
 _CLEAR_SIGNAL_TO_NOISE = 30.0
 _STEADY_WIDTH_PERCENT = 25.0
 _MINOR = 0.4
-_FAR_BETTER, _EXACT = 3.0, 0.002
+_FAR_BETTER, _EXACT = 3.0, 0.0007
 
 
 def resolved(claim: Claim, windows: Windows) -> Claim:
@@ -96,9 +96,18 @@ def _candidates(
     # Of the parts of one peak, one that matches far better than the rest is the compound.
     worst = 2 * min(map(_misfit, found), default=0) + _ALIKE_MISFIT
     found = [peak for peak in found if _misfit(peak) <= worst]
-    # Of those that match alike, a minor one is an impurity.
-    tallest = max((peak.height for peak in found if peak.evidence > Evidence.DOUBTFUL), default=0)
-    return [peak for peak in found if peak.height >= _MINOR * tallest]
+    # Of those that match alike, a minor one is an impurity, unless it alone is on time.
+    main = max(
+        found, key=lambda peak: (peak.evidence > Evidence.DOUBTFUL, peak.height), default=None
+    )
+    return [
+        peak
+        for peak in found
+        if main
+        and (
+            peak.height >= _MINOR * main.height or claim.distance(peak) < claim.distance(main) - 0.5
+        )
+    ]
 
 
 def _settled(

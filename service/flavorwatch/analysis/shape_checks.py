@@ -1,4 +1,4 @@
-"""What a peak's purity and shape say against giving it a number."""
+"""What a peak's shape says against giving it a number."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -12,20 +12,14 @@ from flavorwatch.analysis.shares import Share
 from flavorwatch.chromatography.apexes import crossing
 from flavorwatch.chromatography.doubling import doubled_at_s
 from flavorwatch.chromatography.survey import Survey
-from flavorwatch.method.definition import Compound
 
-# Each limit is widened by its second number over the peak's signal-to-noise.
-_WORST_ERROR = 0.05, 3.0
 # The width at 80% of the height over that at half. A Gaussian has 0.57.
+# It is raised by the second number over the signal-to-noise, as is a width's limit by the third.
 _FLATTEST = 0.66, 5.0
 _WIDTH_NOISE = 2.0
 _FEWEST_TOP_POINTS = 3.5
 # How far the quantifier may leave the other ions: a share of its height, and its own deviations.
 _WORST_DEPARTURE = 0.25, 6.0
-# The ions that vouch for the quantifier: their share of the base peak, and their signal-to-noise.
-_WITNESS_SHARE, _WITNESS_NOISES = 0.1, 10.0
-_FEWEST_WITNESSES = 3
-_LARGE_ISOMER = 0.25
 _FEWEST_WIDTHS = 4
 _NEAREST_PEAKS = 6
 _FOOT_IN_WIDTHS = 1.65
@@ -42,13 +36,7 @@ class ShapeChecks:
         """Say why a peak's area may not be the compound's. A faint peak has no shape to judge."""
         if not (share := peak.share):
             return None
-        faintness = peak.noise / peak.height
-        return (
-            _badly_parted(share, faintness)
-            or _distorted(share, faintness)
-            or self._too_wide(claim, peak, share)
-            or _inflated(claim.compound, share)
-        )
+        return _distorted(share, peak.noise / peak.height) or self._too_wide(claim, peak, share)
 
     def _too_wide(self, claim: Claim, peak: Candidate, share: Share) -> str | None:
         compound, part = claim.compound, share.part
@@ -99,16 +87,6 @@ class ShapeChecks:
         return list(peaks[peaks["height"] > 20 * peaks["noise"]][["rt_s", "width_s"]].tolist())
 
 
-def _badly_parted(share: Share, faintness: float) -> str | None:
-    if share.error > _WORST_ERROR[0] + _WORST_ERROR[1] * faintness:
-        return f"it cannot be parted from a neighbour to better than {share.error:.0%}"
-    for other in share.neighbours:
-        large = other.spectrum[0] > _LARGE_ISOMER * share.part.spectrum[0]
-        if large and share.resolution.could_be_isomer(share.part, other):
-            return f"its peak holds another with the same ions, at {other.rt_s:.1f} s"
-    return None
-
-
 def _distorted(share: Share, faintness: float) -> str | None:
     """Look at the quantifier itself, for a detector near its ceiling or a spike."""
     own, noise = share.resolution.own_trace(share.part, slice(1))
@@ -124,31 +102,4 @@ def _distorted(share: Share, faintness: float) -> str | None:
         common, _ = share.resolution.own_trace(share.part, slice(None))
         if (misfits & (common > 0.3) & (abs(own - common) > most)).any():
             return "its quantifier does not follow its other ions across the peak"
-    return None
-
-
-def _inflated(compound: Compound, share: Share) -> str | None:
-    """Look for a neighbour that is too close to part, and so only adds to some of the ions.
-
-    Only a spectrum that was learnt with the width, on the lab's own instrument, is exact enough.
-    """
-    if not (compound.spectrum and compound.width_s):
-        return None
-    window, known = share.resolution.window, dict(compound.spectrum)
-    masses, heights = window.masses.tolist(), share.part.spectrum.tolist()
-    if masses[0] not in known:
-        return None
-    scale, least = heights[0] / known[masses[0]], _WITNESS_SHARE * max(known.values())
-    shares = sorted(
-        (height + noise) / (scale * known[mass])
-        for mass, height, noise in zip(
-            masses, heights, share.resolution.noises.tolist(), strict=True
-        )
-        if known.get(mass, 0) > max(least, _WITNESS_NOISES * noise / scale)
-    )
-    if len(shares) < _FEWEST_WITNESSES:
-        return None
-    excess = 1 / shares[(len(shares) - 1) // 2] - 1
-    if excess > compound.ratio_tolerance_percent / 100:
-        return f"its quantifier is {excess:.0%} higher than the rest of its spectrum allows"
     return None

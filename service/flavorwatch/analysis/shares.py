@@ -28,9 +28,9 @@ _UNFITTED_ERROR = 0.2
 class Share:
     """What one part has of a peak. The quantifier is the first column of the window.
 
-    `purity` is its share of the peak, and `neighbours` have the rest. Unless it was `parted` from them or from the
-    next peak, `area` is the peak's own. `error` is that of a parted area, as a share of it.
-    `known` is the method's spectrum on the window's masses.
+    `purity` is its share of the peak, and `neighbours` have the rest. Unless it was `parted` from
+    them or from the next peak, `area` is the peak's own. `error` is that of a parted area, as a
+    share of it. `known` is the method's spectrum on the window's masses.
     """
 
     resolution: Resolution

@@ -9,6 +9,7 @@ from flavorwatch.analysis.assignment import Choice, Claim, are_unlike, is_same_p
 from flavorwatch.analysis.candidates import WEAK_SIGNAL_TO_NOISE, Candidate, Evidence, weigh_ratios
 from flavorwatch.analysis.channels import Channel, ions_of
 from flavorwatch.analysis.evidence import evidence_of
+from flavorwatch.analysis.purity_checks import doubt_of_purity
 from flavorwatch.analysis.shape_checks import ShapeChecks
 from flavorwatch.analysis.splitting import split_peaks
 from flavorwatch.chromatography.drift import Drift, drift_limit_s
@@ -118,6 +119,7 @@ class Judge:
             self._shoulder(claim, peaks[0])
             or self._splits.get(claim.owner)
             or self._shapes.doubt(claim, peaks[0])
+            or doubt_of_purity(claim.compound, peaks[0])
         )
 
     def _shoulder(self, claim: Claim, peak: Candidate) -> str | None:

@@ -95,6 +95,7 @@ class Resolution:
         shapes = self._priors[0].repeat(len(apexes_s), axis=0)
         shapes[:, TIME] = (np.array(apexes_s) - window.times_s[0]) / width_s
         self._single: int | None = None
+        self._held: dict[int, float] = {}
         self._take(self._grown(shapes))
 
     def level_widths(self, part: Part) -> None:
@@ -132,8 +133,15 @@ class Resolution:
         priors = self._priors.repeat(len(shapes), axis=1)
         for peak in part.peaks:
             known = shapes[peak, LOG_SIGMA] + math.log(width_s / part.width_s)
-            priors[:2, peak, LOG_SIGMA] = known, _KNOWN
+            priors[:2, peak, LOG_SIGMA], self._held[peak] = (known, _KNOWN), known
         self._take(self._refined(shapes, priors, _SETTLED / 6))
+
+    def strain(self, part: Part) -> float:
+        """Return by what share the counts have pulled a part from the width that it was held to."""
+        held = self._held.keys() & part.peaks
+        return max(
+            (abs(self._fit.shapes.item(k, LOG_SIGMA) - self._held[k]) for k in held), default=0
+        )
 
     def trace(self, column: int, times_s: Floats) -> Floats:
         """Return the fitted counts of one ion, without its background."""

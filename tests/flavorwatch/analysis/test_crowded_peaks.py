@@ -76,7 +76,7 @@ def test_a_neighbour_that_is_too_close_to_part_shows_against_the_spectrum():
     method = method_with(*(known(peak, qualifier_ratios=()) for peak in OIL))
     signal = target_in([TARGET, neighbour(TARGET, 0, 0.5)], method)
     assert signal.status == "ambiguous"
-    assert "higher than the rest of its spectrum" in signal.reason
+    assert "of what its quantifier implies" in signal.reason
 
 
 @METHODS
