@@ -14,6 +14,7 @@ from pybaselines import Baseline
 from timing import DATA, median_seconds, print_table
 
 from flavorwatch.analysis.analyse import analyse
+from flavorwatch.chromatography.components import resolve_run
 from flavorwatch.chromatography.psalsa import psalsa
 from flavorwatch.chromatography.survey import survey_run
 from flavorwatch.chromatography.traces import mz_window
@@ -74,6 +75,16 @@ def after_the_read(path, count):
     return row(f"Analysis of {path.stem}, {work}", "pyopenms' read", ours_s, read_s, ratio)
 
 
+def whole_run(path):
+    survey = survey_run(read_run(path))
+    ours_s, read_s = median_seconds(
+        lambda: resolve_run(survey),
+        lambda: pyopenms.MzMLFile().load(str(path), pyopenms.MSExperiment()),
+    )
+    work = f"Resolving {path.stem} into {len(resolve_run(survey))} components"
+    return row(work, "pyopenms' read", ours_s, read_s, f"{ours_s / read_s:.2f} of the read")
+
+
 def proposal(paths):
     def ours():
         references = [as_reference(path.name, read_run(path)) for path in paths]
@@ -119,6 +130,7 @@ def main():
             path.write_bytes(gzip.decompress((PIPER / f"{path.name}.gz").read_bytes()))
         rows = [baselines(read_run(paths[0]), count) for count in (1, 64)]
         rows += [after_the_read(path, count) for path in paths[1:5:3] for count in (0, 30, 100)]
+        rows += [whole_run(path) for path in paths[1:5:3]]
         rows.append(proposal(paths))
     if importlib.util.find_spec("pyms"):
         rows.append(pymassspec(LADDER))
