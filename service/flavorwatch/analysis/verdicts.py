@@ -22,7 +22,7 @@ from flavorwatch.method.results import CompoundSignal, CompoundStatus
 _BODY = 1.25
 _NEARBY_WINDOWS = 1.5
 # A clear peak with a compound's ions may be that compound, moved by itself, from this far off.
-_CLEAR, _NEARBY_S, _NEARBY_WIDTHS = 10.0, 12.0, 5.0
+_NEARBY_S, _NEARBY_WIDTHS = 12.0, 5.0
 # On a flank that is still this share of its peak, or far above the noise, a compound could hide.
 _FLANK_SHARE = 0.03
 _SHOULDER_SHARE = 0.25
@@ -147,7 +147,8 @@ class Judge:
             else:
                 drifted_s = limit_s * (peak.height >= WEAK_SIGNAL_TO_NOISE * peak.noise)
                 near = claim.distance(peak) <= _NEARBY_WINDOWS
-                if peak.evidence > Evidence.UNCHECKED and peak.height >= _CLEAR * peak.noise:
+                has_ions = claim.compound.quantifier_mz or claim.compound.spectrum
+                if has_ions and peak.height >= WEAK_SIGNAL_TO_NOISE * peak.noise:
                     drifted_s = max(drifted_s, _NEARBY_S, _NEARBY_WIDTHS * peak.width_s)
                 near, doubt = near or abs(peak.rt_s - claim.rt_s) <= drifted_s, _out_of_window
             if near and not self._is_taken(claim, peak):

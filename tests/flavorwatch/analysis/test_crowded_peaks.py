@@ -143,7 +143,7 @@ def test_selected_ions_part_a_neighbour_that_lacks_the_qualifiers():
     assert signal.area == pytest.approx(AREA, rel=0.05)
 
 
-@METHODS
+@pytest.mark.parametrize("method", [KNOWN, BY_HAND, method_of(OIL, 1)])
 @pytest.mark.parametrize("shift_s", [-11, 5.5, 8])
 def test_a_compound_that_moved_alone_is_not_called_absent(shift_s, method):
     signal = target_in([twin(TARGET, shift_s)], method)

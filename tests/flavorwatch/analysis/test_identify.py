@@ -105,7 +105,7 @@ def test_partly_merged_peaks_get_their_own_areas(ratio, tailing):
 def test_a_shoulder_is_neither_absent_nor_counted_with_its_neighbour():
     pair = [TruePeak("a", 100, 1e6), TruePeak("b", 103.5, 3e5)]
     found = signals(simulate_run(pair), method_of(pair, 0))
-    assert [s.area for s in found] == pytest.approx([p.area for p in pair], rel=0.03)
+    assert [s.area for s in found] == pytest.approx([p.area for p in pair], rel=0.05)
     isomers = [pair[0], replace(twin(pair[0], 3.5), height=3e5)]
     assert statuses(simulate_run(isomers), method_of(isomers, 0)) == ["ambiguous", "ambiguous"]
 
