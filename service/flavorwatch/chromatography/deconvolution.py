@@ -42,8 +42,6 @@ _UNEVEN = 0.08
 _USUAL_TAILING, _USUAL_FOOT = 0.2, 0.01
 # The standard deviation of a width's logarithm, about a guess and about a method's width.
 _GUESSED, _KNOWN = 0.3, 0.006
-# As a share of the base peak. Minor ions are erratic beside strong ones.
-_MAIN_ION = 0.15
 _SIGMA = -math.log(WIDTH_IN_SIGMAS)
 # Each term's expected value, standard deviation, least and most. A peak may be just outside.
 _PRIORS = np.array(
@@ -151,15 +149,18 @@ class Resolution:
 
     def own_trace(self, part: Part, columns: slice) -> tuple[Floats, float]:
         """Return a part's measured profile on some ions, about 1 high, and its noise."""
-        noises = self.noises[columns]
-        scores = part.spectrum[columns] / noises
+        scores = part.spectrum[columns] / self.noises[columns]
         sureness = max(float(scores @ scores), 1e-300)
-        fitted = self._fit.spectra[part.peaks, columns] @ scores @ self._profiles[part.peaks]
-        return (fitted + self._residuals[:, columns] @ (scores / noises)) / sureness, sureness**-0.5
+        sizes = self._fit.spectra[:, columns] @ scores
+        left = (self._counts[:, columns] @ scores - sizes @ self._rows) / self._frame[0]
+        fitted = sizes.take(part.peaks) @ self._profiles.take(part.peaks, axis=0)
+        return (fitted + left) / sureness, sureness**-0.5
 
     def misfit(self, part: Part, column: int) -> Floats:
         """Return what the fit leaves of one ion at each time, as a share of a part's height."""
-        return np.asarray(self._residuals[:, column] / part.spectrum.item(column))
+        left = self._by_ion[column] - self._fit.spectra[:, column] @ self._rows
+        scale = self.noises.item(column) / part.spectrum.item(column)
+        return np.asarray(left / self._frame[0] * scale)
 
     def area_error(self, part: Part, column: int) -> float:
         """Return the standard error of a part's area on one ion, as a share of that area."""
@@ -229,20 +230,22 @@ class Resolution:
 
     def _take(self, fit: Fit) -> None:
         self._fit, self._profiles = fit, profiles(fit.shapes, self._times)
-        rows, spectra = levelled(self._profiles, self._frame), fit.spectra * self.noises
-        left = self._counts - rows.T @ fit.spectra
-        self._residuals: Floats = left * self.noises / self._frame[0][:, None]
-        tops = spectra.max(axis=1, keepdims=True)
-        main, lag = 1.0 * (spectra > _MAIN_ION * tops), self.window.lag_s / self._width_s
-        groups = grouped(fit.shapes, self._profiles, rows, self._counts, fit.spectra, main, lag)
+        self._rows, spectra = levelled(self._profiles, self._frame), fit.spectra * self.noises
+        lag = self.window.lag_s / self._width_s
+        groups = grouped(
+            fit.shapes, self._profiles, self._rows, self._counts, fit.spectra, spectra, lag
+        )
         members = defaultdict(list)
-        for peak in tops.nonzero()[0].tolist():
-            members[-1 if peak == self._single else groups.item(peak)].append(peak)
+        for peak, group in enumerate(groups.tolist()):
+            if group >= 0:
+                members[-1 if peak == self._single else group].append(peak)
         parts = [self._part(peaks, spectra) for peaks in members.values()]
         self.parts = sorted(parts, key=lambda part: part.rt_s)
 
     def _part(self, peaks: list[int], spectra: Floats) -> Part:
-        time, width, foot, area, heights = measured(self._fit.shapes[peaks], spectra[peaks])
+        time, width, foot, area, heights = measured(
+            self._fit.shapes.take(peaks, axis=0), spectra.take(peaks, axis=0)
+        )
         unit_s = self._width_s
         rt_s = self.window.times_s.item(0) + time * unit_s
         return Part(peaks, rt_s, width * unit_s, foot * unit_s, area * unit_s, heights)

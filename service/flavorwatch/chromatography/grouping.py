@@ -18,6 +18,8 @@ from flavorwatch.jit import kernel
 _FOOT_LEVEL = 0.2
 _VALLEY = 0.92
 _ERRORS = 3.0
+# As a share of the base peak. Minor ions are erratic beside strong ones.
+_MAIN_ION = 0.15
 # In sigmas: how far apart the ions of one compound may come, and how much more if it has a foot.
 _IN_STEP, _BY_FOOT = 0.18, 1.6
 # In sigmas. From here on, a greater distance no longer makes alike spectra more distinct.
@@ -32,19 +34,16 @@ def grouped(
     rows: Floats,
     counts: Floats,
     spectra: Floats,
-    main: Floats,
+    heights: Floats,
     lag: float,
 ) -> Ints:
     """Number each peak after the first of its group. `rows` are the `profiles`, levelled.
 
-    `main` is 1 for each peak's main ions, which the instrument may have left `lag` out of step.
+    `heights` are the `spectra` in counts, and the instrument may have left their ions `lag` out of
+    step. A peak with no ions gets -1.
     """
     count = len(spectra)
-    groups, sizes = np.empty(count, np.int64), np.zeros(count)
-    for k in range(count):
-        groups[k] = k
-        for height in spectra[k]:
-            sizes[k] += height
+    groups, sizes, main = _singly(spectra, heights)
     gram, overlaps = product(rows, transposed(rows)), product(rows, counts)
     while True:
         least, keep, drop = 1.0, -1, -1
@@ -70,6 +69,22 @@ def grouped(
             return groups
         for k in range(count):
             groups[k] = keep if groups[k] == drop else groups[k]
+
+
+@kernel
+def _singly(spectra: Floats, heights: Floats) -> tuple[Ints, Floats, Floats]:
+    """Return each peak as its own group, its size, and a 1 for each of its main ions."""
+    count, ions = spectra.shape
+    groups, sizes, main = np.empty(count, np.int64), np.zeros(count), np.zeros((count, ions))
+    for k in range(count):
+        base = 0.0
+        for ion in range(ions):
+            sizes[k] += spectra[k, ion]
+            base = max(base, heights[k, ion])
+        for ion in range(ions):
+            main[k, ion] = heights[k, ion] > _MAIN_ION * base
+        groups[k] = k if base > 0 else -1
+    return groups, sizes, main
 
 
 @kernel
