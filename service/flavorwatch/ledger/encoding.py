@@ -65,6 +65,13 @@ def _columns() -> str:
 adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
+def digest_of(value: object) -> str:
+    """Return a short digest of a record's body or a part of one."""
+    return hashlib.sha256(adapter(type(value)).dump_json(value, exclude_defaults=True)).hexdigest()[
+        :16
+    ]
+
+
 def _envelope(record: Record[Any]) -> dict[str, Any]:
     return {
         "seq": record.seq,

@@ -90,6 +90,9 @@ def _quantified(
         alkanes = ladder.alkanes if ladder else ()
         compounds, of_amounts = quantify(method, signals, calibration, run.values, alkanes)
         findings += of_amounts
+    if run.role is not Role.SAMPLE:
+        # A standard need not look like a sample.
+        findings = [finding for finding in findings if finding.flag is not Flag.ATYPICAL]
     if run.role in (Role.BLANK, Role.LADDER):
         findings = [finding for finding in findings if finding.flag not in _ONLY_OF_SAMPLES]
     if run.role is Role.LADDER and not analysis.alkanes:

@@ -4,8 +4,8 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
-from flavorwatch.digests import digest
 from flavorwatch.files import replacing
+from flavorwatch.ledger.encoding import digest_of
 from flavorwatch.ledger.records import (
     FileRecord,
     RunRecord,
@@ -109,7 +109,7 @@ def _processed(
     if change.layout:
         with suppress(OSError), replacing(change.layout.trace(arrival.run_id)) as temporary:
             temporary.write_bytes(measured.trace)
-    signal = digest(repr((analysis.signals, analysis.findings)))
+    signal = digest_of(analysis)
     return replace(
         _run(change, arrival, source), signal=signal, identified_by=measured.identified_by
     )

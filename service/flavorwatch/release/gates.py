@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from flavorwatch.digests import digest
 from flavorwatch.flags import faults
+from flavorwatch.ledger.encoding import digest_of
 from flavorwatch.ledger.outcomes import Gate, GateName, Release
 from flavorwatch.ledger.records import (
     AdoptionRecord,
@@ -114,9 +115,14 @@ def _judge(state: LedgerState, runs: Sequence[RunSummary], versions: Sequence[st
     qcs = dict.fromkeys(qc.title for run in counted for qc in brackets[run.run_id].vouching)
     sample = _with_gates(sample, objections, f"The QCs after it passed: {', '.join(qcs)}.")
     flags = [[result.flags for result in run.compounds] for run in replicates]
-    numbers = sample.results, sample.contents, sample.conformities, flags
-    unmet = [gate for gate in sample.gates if not gate.met]
-    return decided(state, last.sample_id, replace(sample, basis=digest(repr((numbers, unmet)))))
+    seen = SampleRecord(
+        None,
+        results=sample.results,
+        contents=sample.contents,
+        conformities=sample.conformities,
+        gates=tuple(gate for gate in sample.gates if not gate.met),
+    )
+    return decided(state, last.sample_id, replace(sample, basis=digest(digest_of(seen), flags)))
 
 
 def _with_gates(sample: SampleRecord, objections: list[Objection], passed: str) -> SampleRecord:

@@ -88,6 +88,20 @@ def test_a_qc_whose_column_is_misspelt_releases_nothing(calibrated):
     assert "nothing to be compared with" in reason(calibrated, "a")
 
 
+def test_a_qc_with_few_of_the_methods_compounds_passes_where_a_sample_would_not(tmp_path):
+    absent = (
+        f'[[compound]]\nname = "usual {n}"\nrt_s = {90 + 4 * n}\nquantifier_mz = {150 + n}\n'
+        "typical_height = 1e6\n"
+        for n in range(6)
+    )
+    lab = Lab(tmp_path, METHOD + "".join(absent))
+    lab.calibrate()
+    lab.lot("a")
+    lab.qc("close")
+    assert lab.query("SELECT verdict FROM checks") == [("pass",)]
+    assert lab.query("SELECT role, flags FROM runs WHERE len(flags)") == [("sample", ["atypical"])]
+
+
 def test_a_qc_weeks_later_vouches_for_nothing(calibrated):
     calibrated.qc("open")
     calibrated.lot("a")

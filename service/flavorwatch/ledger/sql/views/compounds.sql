@@ -14,5 +14,6 @@ SELECT
     c.detection_limit AS detection_limit,  -- Least amount that would be seen
     c.quantitation_limit AS quantitation_limit,  -- Least amount that can be measured
     c.flags AS flags,  -- Reservations about this compound's numbers
-    c.reason AS reason  -- Why there is no height, or no amount
+    c.reason AS reason,  -- Why there is no height, or no amount
+    c.parted AS parted  -- Whether its peak was parted from a neighbour's
 FROM (SELECT key, unnest(compounds) AS c FROM {run: run.compounds})
