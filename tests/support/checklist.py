@@ -41,13 +41,16 @@ class Notes:
     injections: list[Injection] = field(default_factory=list)
     held: set[str] = field(default_factory=set)
     released: dict[str, tuple] = field(default_factory=dict)
+    ever_qcs: set[str] = field(default_factory=set)
     has_gap: bool = False
 
     def row(self, run):
         return next((row for row in self.rows if row.file == run.name), None)
 
     def role(self, run):
-        return row.role if (row := self.row(run)) else "sample"
+        if row := self.row(run):
+            return row.role
+        return "lost qc" if run.name in self.ever_qcs and not run.amended_id else "sample"
 
     def sample_id(self, run):
         return run.amended_id or (row.sample_id if (row := self.row(run)) else run.name)

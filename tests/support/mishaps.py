@@ -95,6 +95,7 @@ class Mishaps(RuleBasedStateMachine):
             f"{r.file},{r.sample_id},{r.role},{known.get(r.role, r.sample_id[3:])},{r.dilution}"
             for r in self.notes.rows
         ]
+        self.notes.ever_qcs |= {row.file for row in self.notes.rows if row.role == "qc"}
         path = self.folder / "day.csv"
         path.write_text("\n".join(["file,sample_id,role,linalool,dilution", *lines]))
         os.utime(path, (next(self.numbers),) * 2)
@@ -130,7 +131,7 @@ class Mishaps(RuleBasedStateMachine):
         amount=mostly(50, 70, 90),
         standard=mostly(1, 0, 2),
         fate=mostly("arrives", "late", "unlisted", "undated"),
-        sample_id=mostly(None, "A", "B"),
+        sample_id=st.sampled_from([None, "A", "B"]),
         closed=st.booleans(),
     )
     def a_sample_is_run(self, amount, standard, fate, sample_id, closed):

@@ -36,6 +36,7 @@ def _run_changed(state: "LedgerState", run: RunSummary | None) -> None:
     state.grounds.change(run.role, run.place.at)
     if run.role is Role.SAMPLE and run.sample_id:
         state.grounds.make_due(run.sample_id)
+        state.grounds.change(f"id {run.sample_id.casefold()}")
     for (name,) in state.rows("SELECT DISTINCT name FROM names WHERE run_id = ?", run.run_id):
         state.grounds.change(f"name {name}")
     if original := run.export_of and state.runs.find(run.export_of):
@@ -97,6 +98,11 @@ def _index_sheet(state: "LedgerState", record: Record[records.SheetRecord]) -> N
         False,
         _json(Roster.of(sheet.columns, sheet.rows)),
     )
+    for row in (row for row in sheet.rows if row.file):
+        name, sample_key = file_key(str(row.file)), (row.sample_id or "").casefold()
+        _replace(
+            state, "ever_listed", name, folder_name(row.file), sample_key, row.role or Role.SAMPLE
+        )
     _index_rows(state, record)
 
 

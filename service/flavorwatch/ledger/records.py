@@ -53,7 +53,7 @@ class Source:
     `dated` is false if the file has no start time, so that `acquired_at` is its modification time.
     `transient` marks a refusal that says nothing of the final content. `named` is what the
     file-name patterns made of the name. `renamed` says that the injection has left this name for
-    another.
+    another, and `former_paths` are those that this very file has left.
     """
 
     path: str
@@ -71,6 +71,7 @@ class Source:
     named: SheetRow | None = None
     modified_at: datetime | None = None
     renamed: bool = False
+    former_paths: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -51,31 +51,56 @@ class Sheets:
         name = file_key(path)
         self._grounds.note(f"name {name}")
         own = self._rows("rows.name = ? AND folder = ?", name, folder_name(path))
-        return sorted(own) or sorted(self._rows(f"rows.name = ? AND NOT {_HAS_ITS_FILE}", name))
+        if rows := sorted(own):
+            # Two folders of one name, such as week1/monday and week2/monday, differ in their parents.
+            folders = {folder_name(each, 2) for each, _ in self._in_folder(path)}
+            exact = [each for each in rows if folder_name(each.row.file, 2) == folder_name(path, 2)]
+            return exact or [each for each in rows if folder_name(each.row.file, 2) not in folders]
+        return sorted(self._rows(f"rows.name = ? AND NOT {_HAS_ITS_FILE}", name))
 
     def runs_for(self, row: SheetRow) -> list[str]:
         """Return the ids of the runs that a row with a file is meant for."""
-        name, query = file_key(str(row.file)), "SELECT DISTINCT run_id FROM names WHERE name = ?"
+        name = file_key(file := str(row.file))
         self._grounds.note(f"name {name}")
-        own = self._connection.execute(f"{query} AND folder = ?", [name, folder_name(row.file)])
-        found = own.fetchall() or self._connection.execute(
-            f"{query} AND NOT {_HAS_ITS_ROW}", [name]
-        )
-        return [run_id for (run_id,) in found]
+        if found := self._in_folder(file):
+            meant = (
+                run_id for path, run_id in found if row in (e.row for e in self.rows_for(path))
+            )
+            return list(dict.fromkeys(meant))
+        query = f"SELECT DISTINCT run_id FROM names WHERE name = ? AND NOT {_HAS_ITS_ROW}"
+        return [run_id for (run_id,) in self._connection.execute(query, [name])]
 
     def namesakes(self, path: str, run_ids: Collection[str]) -> Namesakes:
         """Return where the other injections with a file's name lie."""
-        name, here = file_key(path), folder_name(path)
         others = (
-            "SELECT EXISTS (SELECT 1 FROM names WHERE name = ? AND {}"
-            f" AND run_id NOT IN ({', '.join('?' * len(run_ids))}) AND"
-            " (SELECT status FROM runs WHERE run_id = names.run_id) = 'processed')"
+            "SELECT path FROM names WHERE name = ? AND {}"
+            f" AND run_id NOT IN ({', '.join('?' * len(run_ids))})"
+            " AND (SELECT status FROM runs WHERE run_id = names.run_id) = 'processed'"
         )
-        found = (
-            self._connection.execute(others.format(where), [name, here, *run_ids]).fetchone()[0]
-            for where in ("folder = ?", "folder <> ?", f"folder <> ? AND NOT {_HAS_ITS_ROW}")
+        values = file_key(path), folder_name(path), *run_ids
+        alike, elsewhere, unplaced = (
+            [found for (found,) in self._connection.execute(others.format(where) + most, values)]
+            for where, most in (
+                ("folder = ?", ""),
+                ("folder <> ?", " LIMIT 1"),
+                (f"folder <> ? AND NOT {_HAS_ITS_ROW}", " LIMIT 1"),
+            )
         )
-        return Namesakes(*map(bool, found))
+        shared = [each for each in set(alike) if self.rows_for(each) == self.rows_for(path)]
+        return Namesakes(
+            bool(shared), bool(elsewhere) or len(shared) < len(set(alike)), bool(unplaced)
+        )
+
+    def ever_listed(self, path: str) -> list[tuple[str, Role]]:
+        """Return the sample ids and roles that any sheet gave a file, even one that is withdrawn."""
+        query = "SELECT sample_key, role FROM ever_listed WHERE name = ? AND folder IN ('', ?)"
+        found = self._connection.execute(f"{query} ORDER BY 2", [file_key(path), folder_name(path)])
+        return [(sample_key, Role(role)) for sample_key, role in found]
+
+    def _in_folder(self, path: str) -> list[tuple[str, str]]:
+        """Return the path and run of each file with this name, in a folder with this name."""
+        query = "SELECT DISTINCT path, run_id FROM names WHERE name = ? AND folder = ?"
+        return self._connection.execute(query, [file_key(path), folder_name(path)]).fetchall()
 
     def namesakes_affected(self, path: str) -> list[str]:
         """Return the runs of a file's name whose labels may turn on whether that file exists."""

@@ -82,8 +82,23 @@ def cautions(state: LedgerState, sheet: SheetRecord, method: Method | None) -> I
         own = next((state.method(run.method) for run in runs if run.method), method)
         for remark in *_on_effect(sheet, row, runs), *(_on_amounts(row, own) if own else ()):
             names[remark].append(str(row.file or row.sample_id))
+    yield from _withdrawn(state, sheet)
     for remark, rows in names.items():
         yield f"Note: {len(rows)} of the rows {remark}: {listing(rows, 5)}"
+
+
+def _withdrawn(state: LedgerState, sheet: SheetRecord) -> Iterator[str]:
+    """Say which rows of the sheet's earlier save are no longer in force."""
+    key, listed = sheet_key(sheet), {(row.file, row.sample_id) for row in sheet.rows}
+    for earlier, in_force in state.sheets.saves(sheet.name):
+        if not in_force and state.get(WithdrawalRecord, earlier.key).replaced_by == key:
+            rows = ((row.file, row.sample_id) for row in state.get(SheetRecord, earlier.key).rows)
+            if gone := [" as ".join(filter(None, row)) for row in rows if row not in listed]:
+                yield (
+                    f"Note: this replaces the earlier {sheet.name}, and withdraws {listing(gone, 5)}. "
+                    "If it is another sequence's sheet, give it a name of its own, and save the "
+                    "earlier one again."
+                )
 
 
 def _on_effect(sheet: SheetRecord, row: SheetRow, runs: list[RunSummary]) -> Iterator[str]:

@@ -8,6 +8,7 @@ from flavorwatch.ledger.runs import RunSummary
 from flavorwatch.ledger.state import LedgerState
 from flavorwatch.release.worklist import level_of
 from flavorwatch.samples.columns import overlay
+from flavorwatch.samples.keys import file_key
 from flavorwatch.samples.labels import FileName, label
 from flavorwatch.samples.sheet import Role, SheetRow
 
@@ -30,16 +31,23 @@ def label_fields(state: LedgerState, exports: Sequence[RunSummary]) -> dict[str,
     """Return the fields that the records of an injection's exports share."""
     main, amended = exports[0], amendment_of(state, exports)
     run_ids = [run.run_id for run in exports]
-    patterns = {run.source.path: run.source.named for run in exports if not run.source.renamed}
-    for path in (path for run in exports for path in state.runs.paths(run.run_id)):
-        if path not in patterns:
-            patterns[path] = state.get(FileRecord, path).named
+    paths = [path for run in exports for path in state.runs.paths(run.run_id)]
+    # A path that other content has taken still names it, unless it has that name elsewhere.
+    taken = {run.source.path for run in exports} - set(paths)
+    dropped = {path for path in taken if file_key(path) in map(file_key, paths)}
+    sources = [
+        run.source for run in exports if not (run.source.renamed or run.source.path in dropped)
+    ]
+    patterns = {source.path: source.named for source in sources}
+    for path in (path for path in paths if path not in patterns):
+        patterns[path] = state.get(FileRecord, path).named
     names = [
         FileName(path, named, state.sheets.rows_for(path), state.sheets.namesakes(path, run_ids))
         for path, named in (patterns or {main.source.path: main.source.named}).items()
     ]
     row = SheetRow(None, amended.sample_id, amended.role, amended.values)
-    given = label(names, main.at, row, state.sheets)
+    former = [path for run in exports for path in (run.source.path, *run.source.former_paths)]
+    given = label(names, former, main.at, row, state.sheets)
     method = state.method(main.method) if main.method and given.role is Role.CALIBRATION else None
     return {
         "sample_id": given.sample_id,

@@ -171,8 +171,15 @@ def _follow_renaming(change: Change, run: RunSummary, seen: str | None) -> None:
         new = next((path for path in present if paths[path] == each.run_id), None)
         if is_left and new:
             name, named = path_text(path_on_disk(new).name), state.get(FileRecord, new).named
+            former = (*each.source.former_paths, each.source.path)
             _change_source(
-                change, each.run_id, path=new, file_name=name, named=named, renamed=False
+                change,
+                each.run_id,
+                path=new,
+                file_name=name,
+                named=named,
+                renamed=False,
+                former_paths=former,
             )
         elif is_left != each.source.renamed:
             _change_source(change, each.run_id, renamed=is_left)

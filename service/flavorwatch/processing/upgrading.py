@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
+from flavorwatch.ledger.connection import open_views
 from flavorwatch.ledger.creation import migrate, remove_old_log
 from flavorwatch.ledger.layout import FORMAT, Layout
 from flavorwatch.ledger.outcomes import Release
 from flavorwatch.ledger.records import DecisionRecord, RunRecord, SampleRecord
+from flavorwatch.ledger.state import Author
 from flavorwatch.method.preparation import is_preparation
 from flavorwatch.processing.change import Change
 from flavorwatch.processing.importing import withdraw_replaced
@@ -33,6 +35,8 @@ def upgrade(writer: LedgerWriter) -> None:
             _relabel(change)
             change.settle_runs()
             _carry_releases_over(change)
+            _follow_old_holds(change, layout)
+            _grant_nothing(change)
         layout.upgrading.write_text(_SCANS_ARE_LEFT)
 
 
@@ -66,3 +70,30 @@ def _carry_releases_over(change: Change) -> None:
             now = judge(state, record.key, None)
             if (now.results, now.contents) == (before.results, before.contents):
                 change.put(record.key, replace(decision, basis=now.basis))
+
+
+def _follow_old_holds(change: Change, layout: Layout) -> None:
+    """Put each hold on the injections that its sample had then, whatever they are called now."""
+    since_then = """
+        SELECT list_distinct(flatten(list(sample.run_ids))) FROM history
+        WHERE kind = 'sample' AND key = ? AND seq >= ?"""
+    holds = [each for each in change.state.records(DecisionRecord) if each.body.hold]
+    with open_views(layout, threads=1) as views:
+        for hold in holds:
+            ((run_ids,),) = views.execute(since_then, [hold.key, hold.seq]).fetchall()
+            author = Author(hold.recorded_at, hold.who, hold.why)
+            change.state.stage(
+                hold.key, replace(hold.body, run_ids=tuple(sorted(run_ids or ()))), author
+            )
+
+
+def _grant_nothing(change: Change) -> None:
+    """Hold each sample that could not ship before, and that today's rules alone would let go."""
+    state = change.state
+    for sample_id in state.grounds.due():
+        before = state.find(SampleRecord, sample_id)
+        if not (before and before.may_ship) and judge(state, sample_id, None).may_ship:
+            reason = (
+                "it could not ship before the upgrade; check it, and lift this with --automatic"
+            )
+            change.put(sample_id, DecisionRecord(Release.HELD, reason, WHO, ""))

@@ -87,7 +87,8 @@ class Bracket:
         run, worklist = self._run, self._worklist
         end = run.place.at + self._within
         for row in worklist.closing_rows(self.row) if self.row else ():
-            found = worklist.injections(row)
+            found = worklist.standards(row, run)
+            is_only = len(found) == 1 and not worklist.recurs(row)
             later = [each for each in found if each.was_read and each.place > run.place]
             if later and later[0].role is Role.QC and later[0].place.at <= end:
                 self._listed.add(later[0].run_id)
@@ -96,15 +97,13 @@ class Bracket:
                     key=lambda qc: qc.place,
                 )
                 end = later[0].place.at + PAUSE
-            elif len(found) == 1 and not later and found[0].counts and found[0].role is Role.QC:
+            elif is_only and not later and found[0].counts and found[0].role is Role.QC:
                 yield _wait(
                     f"QC {found[0].title} is listed after it, but its time is earlier. "
                     "Check the instrument's clock, and the order of the sheet."
                 )
             elif not later:
-                yield from worklist.awaited(
-                    row, [r for r in found if len(found) == 1 or not r.was_read]
-                )
+                yield from worklist.awaited(row, [r for r in found if is_only or not r.was_read])
         yield from self._listed_elsewhere()
 
     def _listed_elsewhere(self) -> Iterator[Objection]:
@@ -212,7 +211,9 @@ class Bracket:
 
     def _before(self) -> Iterator[Objection]:
         for qc in self.opening:
-            if qc.counts and self._is_related(qc) and self._sequence.failed(qc):
+            if qc.counts and qc.doubt and not qc.listed:
+                yield _wait(f"The QC before it, {qc.title}, is undecided: {qc.doubt}")
+            elif qc.counts and self._is_related(qc) and self._sequence.failed(qc):
                 cause = self._state.get(CheckRecord, qc.run_id).reason
                 reason = f"The QC before it, {qc.title}, failed: {cause}"
                 yield Objection(GateName.QC, reason, Release.RELEASED, SampleFlag.FOLLOWS_FAILED_QC)

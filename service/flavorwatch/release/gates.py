@@ -1,13 +1,13 @@
 """A sample's checklist. It may ship when every gate is met, and for no other reason."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from flavorwatch.digests import digest
 from flavorwatch.flags import faults
 from flavorwatch.ledger.encoding import digest_of
-from flavorwatch.ledger.outcomes import Gate, GateName, Release
+from flavorwatch.ledger.outcomes import Gate, GateName, Release, SampleFlag, Verdict
 from flavorwatch.ledger.records import (
     AdoptionRecord,
     AmendmentRecord,
@@ -17,6 +17,7 @@ from flavorwatch.ledger.records import (
 )
 from flavorwatch.ledger.runs import RunSummary
 from flavorwatch.ledger.state import LedgerState
+from flavorwatch.method.amounts import AmountFlag
 from flavorwatch.method.definition import Method, Specification
 from flavorwatch.method.preparation import preparation_of
 from flavorwatch.release.bracket import Bracket
@@ -88,7 +89,15 @@ def _judge(state: LedgerState, runs: Sequence[RunSummary], versions: Sequence[st
         )
         for run in sound
     }
-    counted = _replicates(sound, against)
+
+    def fails(run: RunSummary) -> bool:
+        record, alone = records[run.run_id], SampleRecord(None, simulated=run.source.simulated)
+        return (
+            with_results(alone, [record], specifications, 0, last=record)[0].specification
+            is Verdict.FAIL
+        )
+
+    counted = _replicates(sound, against, fails)
     replicates, last = [records[run.run_id] for run in counted], (counted or runs)[-1]
     method = state.method(last.method) if last.method else None
     sample, of_results = with_results(
@@ -108,6 +117,7 @@ def _judge(state: LedgerState, runs: Sequence[RunSummary], versions: Sequence[st
     objections = [
         *_unsound(runs, sound, records),
         *_other_lots(counted),
+        *_other_spellings(state, last.sample_id),
         *Worklist(state).missing_replicates(last.sample_id, runs),
         *(each for run in counted for each in against[run.run_id]),
         *of_results,
@@ -138,17 +148,26 @@ def _with_gates(sample: SampleRecord, objections: list[Objection], passed: str) 
 
 
 def _replicates(
-    sound: Sequence[RunSummary], against: Mapping[str, list[Objection]]
+    sound: Sequence[RunSummary],
+    against: Mapping[str, list[Objection]],
+    fails: Callable[[RunSummary], bool],
 ) -> list[RunSummary]:
-    """Choose the runs that count. A held one gives way to a later one that is not held."""
+    """Choose the runs that count.
+
+    A held run gives way to a later one that is not held. One that its QCs or its own flags keep
+    back gives way to a later one with nothing against it, unless it `fails` a specification.
+    """
     chosen: list[RunSummary] = []
-    cleared: set[str | None] = set()
     for run in reversed(sound):
-        if weakest(against[run.run_id]) is not Release.HELD:
-            cleared.add(run.method_name)
-        elif run.method_name in cleared:
-            continue
-        chosen.insert(0, run)
+        later = [against[each.run_id] for each in chosen if each.method_name == run.method_name]
+        gates = {each.gate for each in against[run.run_id]}
+        if weakest(against[run.run_id]) is Release.HELD:
+            gives_way = any(weakest(each) is not Release.HELD for each in later)
+        else:
+            is_spoilt = bool(gates) and gates <= {GateName.QC, GateName.SOUND}
+            gives_way = is_spoilt and not all(later) and not fails(run)
+        if not gives_way:
+            chosen.insert(0, run)
     return chosen
 
 
@@ -163,10 +182,11 @@ def _against_run(
     return [
         *_unidentified(state, run, bracket),
         *bracket.objections(specifications),
-        *(worklist.missing_blanks(bracket.row) if bracket.row else ()),
+        *(worklist.missing_blanks(bracket.row, run) if bracket.row else ()),
         *worklist.missing_calibrants(bracket.row, run),
         *_contamination(state, run, record),
         *bracket.standard_objections(record),
+        *_strong_standard(record),
     ]
 
 
@@ -195,6 +215,24 @@ def _unidentified(state: LedgerState, run: RunSummary, bracket: Bracket) -> Iter
             # Where samples have rows, it may have missed its own, and with that its dilution.
             Release.PROVISIONAL if of_samples else Release.RELEASED,
         )
+
+
+def _strong_standard(record: RunRecord) -> Iterator[Objection]:
+    if any(AmountFlag.INTERNAL_STANDARD_STRONG in each.flags for each in record.compounds):
+        reason = "Its internal standard is far above the calibrants'."
+        yield Objection(
+            GateName.SOUND, reason, Release.RELEASED, SampleFlag.INTERNAL_STANDARD_STRONG
+        )
+
+
+def _other_spellings(state: LedgerState, sample_id: str) -> Iterator[Objection]:
+    state.grounds.note(f"id {sample_id.casefold()}")
+    runs = (
+        run for run in state.runs.of_sample(sample_id) if run.role is Role.SAMPLE and run.counts
+    )
+    for other in sorted({run.sample_id for run in runs} - {sample_id}):
+        reason = f"Another sample is called {other}. Spell the two alike, or tell them apart."
+        yield Objection(GateName.IDENTITY, reason)
 
 
 def _other_lots(runs: Sequence[RunSummary]) -> Iterator[Objection]:
@@ -227,7 +265,7 @@ def _unsound(
             and run.run_id not in good
             and file_key(run.source.path) not in replaced
         ):
-            reason = f"Replicate {name} is unsound: {cause} Run it again, or exclude it."
+            reason = f"Replicate {name} is unsound: {cause} Exclude it, and the others will do."
             yield Objection(GateName.COMPLETE, reason)
     if not sound:
         yield Objection(GateName.QC, "It has no sound run for a QC to check.")

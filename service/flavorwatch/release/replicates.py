@@ -13,6 +13,8 @@ from flavorwatch.scoring.prediction import Prediction, PredictionStatus
 
 # Area percents that differ by less than this are not worth a flag, however large the ratio.
 _LEAST_AREA_PERCENT = 1.0
+# Areas from two injections differ by more than their amounts do.
+_MOST_UNACCOUNTED = 1.5
 
 
 def mean_of_all(values: Sequence[float | None]) -> float | None:
@@ -98,6 +100,20 @@ def best_diluted(results: Sequence[tuple[float, CompoundResult]]) -> list[Compou
         )
 
     return [each for dilution, each in kept if not is_too_dilute(dilution, each)]
+
+
+def belies_dilution(results: Sequence[tuple[float, CompoundResult]]) -> bool:
+    """Tell whether a run above the calibration holds far more than a more dilute one accounts for.
+
+    It gives no amount, but a detector that is overloaded reads too little, and never too much.
+    """
+    sizes = [(dilution, dilution * each.area, each) for dilution, each in results if each.area]
+    return any(
+        size > _MOST_UNACCOUNTED * other_size and dilution < other_dilution
+        for dilution, size, each in sizes
+        if AmountFlag.ABOVE_CALIBRATION in each.flags
+        for other_dilution, other_size, _ in sizes
+    )
 
 
 def combine_compounds(results: Sequence[CompoundResult], tolerance_percent: float) -> Content:

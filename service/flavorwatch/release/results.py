@@ -7,12 +7,16 @@ from dataclasses import replace
 
 from flavorwatch.ledger.outcomes import GateName, Release, SampleFlag, Verdict, worst
 from flavorwatch.ledger.records import RunRecord, SampleRecord
-from flavorwatch.method.amounts import AmountFlag
 from flavorwatch.method.definition import Specification
 from flavorwatch.method.preparation import preparation_of
 from flavorwatch.method.results import CompoundResult
 from flavorwatch.release.objections import Objection
-from flavorwatch.release.replicates import best_diluted, combine_compounds, combine_predictions
+from flavorwatch.release.replicates import (
+    belies_dilution,
+    best_diluted,
+    combine_compounds,
+    combine_predictions,
+)
 from flavorwatch.release.specifications import in_words, judge_compound, judge_predictions
 from flavorwatch.scoring.prediction import Prediction
 from flavorwatch.wording import listing
@@ -37,7 +41,9 @@ def with_results(
     predictions: defaultdict[tuple[str, str], list[Prediction]] = defaultdict(list)
     for prediction in (each for run in replicates or [last] for each in run.predictions):
         predictions[prediction.model, prediction.target].append(prediction)
-    compounds = _compounds(replicates)
+    diluted = _compounds(replicates)
+    compounds = {compound: best_diluted(each) for compound, each in diluted.items()}
+    contradicted = [compound for compound, each in diluted.items() if belies_dilution(each)]
     results = [
         (combine_predictions(each, tolerance_percent), each) for each in predictions.values()
     ]
@@ -56,11 +62,11 @@ def with_results(
         contents=tuple(combine_compounds(each, tolerance_percent) for each in compounds.values()),
         conformities=tuple(conformities),
     )
-    return sample, [*_reservations(sample, compounds), *_unmet(sample)]
+    return sample, [*_disagreement(sample, contradicted), *_unmet(sample)]
 
 
-def _compounds(replicates: Sequence[RunRecord]) -> dict[str, list[CompoundResult]]:
-    """Return the results that count for each compound."""
+def _compounds(replicates: Sequence[RunRecord]) -> dict[str, list[tuple[float, CompoundResult]]]:
+    """Return each compound's results, with their dilutions."""
     results = defaultdict(list)
     for run in replicates:
         dilution = 1.0
@@ -69,25 +75,18 @@ def _compounds(replicates: Sequence[RunRecord]) -> dict[str, list[CompoundResult
             dilution = preparation_of(run.values).dilution
         for result in run.compounds:
             results[result.compound].append((dilution, result))
-    return {compound: best_diluted(each) for compound, each in results.items()}
+    return results
 
 
-def _reservations(
-    sample: SampleRecord, compounds: dict[str, list[CompoundResult]]
-) -> Iterator[Objection]:
+def _disagreement(sample: SampleRecord, contradicted: list[str]) -> Iterator[Objection]:
     differing = [
         *(each.target for each in sample.results if each.disagree),
         *(each.compound for each in sample.contents if each.disagree),
+        *(f"{compound} (check the dilution)" for compound in contradicted),
     ]
     if differing:
         reason = f"Its replicates disagree on {listing(differing, 3)}."
         yield Objection(GateName.SOUND, reason, Release.RELEASED, SampleFlag.REPLICATES_DISAGREE)
-    flags = {flag for each in compounds.values() for result in each for flag in result.flags}
-    if AmountFlag.INTERNAL_STANDARD_STRONG in flags:
-        reason = "Its internal standard is far above the calibrants'."
-        yield Objection(
-            GateName.SOUND, reason, Release.RELEASED, SampleFlag.INTERNAL_STANDARD_STRONG
-        )
 
 
 def _unmet(sample: SampleRecord) -> Iterator[Objection]:

@@ -11,7 +11,7 @@ from flavorwatch.ledger.state import LedgerState
 from flavorwatch.method.definition import Method
 from flavorwatch.method.known import known_amounts
 from flavorwatch.release.objections import Objection
-from flavorwatch.samples.keys import file_key
+from flavorwatch.samples.keys import file_key, folder_name
 from flavorwatch.samples.saves import ListedRow
 from flavorwatch.samples.sheet import Role
 
@@ -63,6 +63,21 @@ class Worklist:
         }
         return sorted(injections.values(), key=lambda run: run.place)
 
+    def standards(self, row: ListedRow, sample: RunSummary) -> list[RunSummary]:
+        """Return the injections that may be a QC's, blank's or calibrant's row in a sample's sheet.
+
+        If other sheets list that name too, a file in another folder is another sequence's.
+        """
+        found, here = self.injections(row), folder_name(sample.source.path, 2)
+        if folder_name(row.row.file) or not self.recurs(row):
+            return found
+        return [run for run in found if folder_name(run.source.path, 2) == here]
+
+    def recurs(self, row: ListedRow) -> bool:
+        """Tell whether another sheet gives a row's file name the same role."""
+        rows = self._sheets.rows_for(str(row.row.file))
+        return any(each.sheet != row.sheet and each.row.role is row.row.role for each in rows)
+
     def closing_rows(self, row: ListedRow) -> list[ListedRow]:
         """Return the next QCs that a sheet lists after a row."""
         first = self._sheets.nearest(row, Role.QC, 1)
@@ -103,12 +118,12 @@ class Worklist:
         moved_in = unrun and sum(run.was_read and not self.rows_of(run) for run in runs)
         return unrun if len(unrun) > (moved_in or 0) else []
 
-    def missing_blanks(self, row: ListedRow) -> Iterator[Objection]:
+    def missing_blanks(self, row: ListedRow, run: RunSummary) -> Iterator[Objection]:
         """Object to the nearest listed blanks, between the sample's QCs, that have no run."""
         for step in -1, 1:
             blank, qc = (self._sheets.nearest(row, role, step) for role in (Role.BLANK, Role.QC))
             if blank and not (qc and step * qc.position < step * blank.position):
-                yield from self.awaited(blank, self.injections(blank))
+                yield from self.awaited(blank, self.standards(blank, run))
                 if blank.position == row.position - 1:
                     return
 
@@ -126,7 +141,7 @@ class Worklist:
             unrun = self._sheets.not_run(sheet, Role.CALIBRATION)
             rows += [each for each in unrun if level_of(method, each.row.values) not in levels]
         for each in sorted(set(rows)):
-            yield from self.awaited(each, self.injections(each))
+            yield from self.awaited(each, self.standards(each, run))
 
     def _last_calibrants(self, row: ListedRow) -> list[ListedRow]:
         if (last := self._sheets.nearest(row, Role.CALIBRATION, -1)) is None:

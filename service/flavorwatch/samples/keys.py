@@ -22,10 +22,13 @@ def file_stem(path: str) -> str:
     return name
 
 
-def folder_name(path: str | None) -> str:
-    """Return the name of a file's folder, by which runs of the same name are told apart."""
+def folder_name(path: str | None, depth: int = 1) -> str:
+    """Return the name of a file's folder, by which runs of the same name are told apart.
+
+    With a `depth` of 2 it has its parent's name before it, if the path gives one.
+    """
     folders = (path or "").replace("\\", "/").rstrip("/").split("/")[:-1]
-    return unicodedata.normalize("NFC", folders[-1]).casefold() if folders else ""
+    return unicodedata.normalize("NFC", "/".join(folders[-depth:])).casefold()
 
 
 @lru_cache(maxsize=4096)

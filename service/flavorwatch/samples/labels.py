@@ -4,7 +4,7 @@ A file name that comes round again is never guessed at. If a sample's row fits i
 folders, or the sheets of two sequences give one name different rows, the label is in doubt.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import combinations
@@ -12,15 +12,18 @@ from typing import NamedTuple, Protocol
 
 from flavorwatch.samples.columns import column_meaning, merge_values
 from flavorwatch.samples.keys import file_key, file_stem, folder_name
-from flavorwatch.samples.saves import ListedRow, Roster, SavedSheet, is_next_sequence
+from flavorwatch.samples.saves import ListedRow, Roster, SavedSheet, are_two_sequences
 from flavorwatch.samples.sheet import Role, SheetRow
 
 _NO_ROW = SheetRow(None, None, None, {})
 _OR_AMEND = "or name its sample with `flavorwatch amend`."
 _GIVE_THE_FOLDER = f"Give the folder in the sheet's file column, as in monday/001, {_OR_AMEND}"
 
-# A shorter sheet is taken for a correction, whatever it says.
-_SHORTEST_SEQUENCE = 3
+_NO_LONGER_LISTED = (
+    "It was listed as a QC or a blank, and no sheet lists it now. List it again, or exclude it with "
+    "`flavorwatch amend`."
+)
+
 _MOST_TIED = 20
 
 
@@ -62,6 +65,7 @@ class Sheets(Protocol):
     """The sheets in force."""
 
     def rows_of_sample(self, sample_id: str) -> list[ListedRow]: ...
+    def ever_listed(self, path: str) -> list[tuple[str, Role]]: ...
     def roster(self, sheet: SavedSheet) -> Roster: ...
 
 
@@ -76,8 +80,17 @@ class Label:
     doubt: str | None
 
 
-def label(names: Sequence[FileName], at: datetime, amended: SheetRow, sheets: Sheets) -> Label:
-    """Return the label of an injection, given its names with the main one first."""
+def label(
+    names: Sequence[FileName],
+    former: Sequence[str],
+    at: datetime,
+    amended: SheetRow,
+    sheets: Sheets,
+) -> Label:
+    """Return the label of an injection, given its names with the main one first.
+
+    `former` has the paths that it has ever had.
+    """
     claimed = _claimed(names)
     name = max(claimed, key=lambda each: list(each.rows[-1:]), default=names[0])
     own, stated = sorted({row for each in claimed for row in each.rows}), name.stated
@@ -90,7 +103,12 @@ def label(names: Sequence[FileName], at: datetime, amended: SheetRow, sheets: Sh
     role = [Role.SAMPLE, *(row.role for row in layers if row.role)][-1]
     doubt = None
     if not amended.sample_id:
-        doubt = _named_twice(claimed) or _reused(name, role, sheets.roster) or _tied(listed)
+        doubt = _named_twice(claimed) or _reused(name, role, sheets) or _tied(listed)
+    if not (claimed or listed or amended.sample_id or amended.role):
+        # A QC that failed, or a dirty blank, must not be lost by renaming it or deleting its row.
+        roles = (role for path in former for _, role in sheets.ever_listed(path))
+        if was := next((each for each in roles if each in (Role.QC, Role.BLANK)), None):
+            role, doubt = was, _NO_LONGER_LISTED
     return Label(sample_id, role, merge_values(row.values for row in layers), bool(listed), doubt)
 
 
@@ -139,23 +157,22 @@ def _named_twice(names: Sequence[FileName]) -> str | None:
     return None
 
 
-def _reused(name: FileName, role: Role, roster: Callable[[SavedSheet], Roster]) -> str | None:
-    apart = name.namesakes.unplaced and not name.is_placed
-    if name.rows and apart and role is Role.SAMPLE:
+def _reused(name: FileName, role: Role, sheets: Sheets) -> str | None:
+    apart, roster = name.namesakes.unplaced and not name.is_placed, sheets.roster
+    # A file that overwrites another is a re-injection, unless its name has stood for two samples.
+    ids = {key for key, _ in sheets.ever_listed(name.path) if key} if name.namesakes.here else ()
+    if name.rows and (apart or len(ids) > 1) and role is Role.SAMPLE:
         return f"Another injection has the same file name, and fits its row too. {_GIVE_THE_FOLDER}"
     # A daily standard's rows repeat one another, so only the last of each wording is compared.
     distinct = {repr(each.row): each for each in name.rows}.values()
     for one, other in combinations(distinct, 2):
         if _contradict(one.row, other.row) and (
-            apart or name.namesakes.here or _two_sequences(roster(one.sheet), roster(other.sheet))
+            apart
+            or name.namesakes.here
+            or are_two_sequences(roster(one.sheet), roster(other.sheet))
         ):
             return f"The sheets of two sequences give its file name other rows. {_GIVE_THE_FOLDER}"
     return None
-
-
-def _two_sequences(one: Roster, other: Roster) -> bool:
-    long_enough = min(len(one.lines), len(other.lines)) >= _SHORTEST_SEQUENCE
-    return long_enough and is_next_sequence(one, other)
 
 
 def _tied(rows: Sequence[ListedRow]) -> str | None:

@@ -644,3 +644,86 @@ def test_an_empty_note_of_the_last_drop_sends_everything_again(shipped):
     shipped.lims()
     (shipped.ledger / "lims-sent").write_text("")
     assert {(row["sample_id"], row["correction"]) for row in shipped.lims()} == {("A", "true")}
+
+
+@pytest.mark.parametrize("lots", [["B"], ["E", "F", "A", "B"]], ids=["one lot", "half retests"])
+def test_tomorrows_sheet_ships_nothing_on_todays_injections(bench, lots):
+    def rows(names):
+        return [*DAY[:4], *(f"00{n},{name},," for n, name in enumerate(names)), DAY[-1]]
+
+    bench.day(rows("ABCD"[: len(lots)]))
+    assert "Give the folder" in bench.sheet(rows(lots), name="tomorrow.csv")
+    assert bench.shipping() == set()
+
+
+def test_two_lots_that_overwrite_one_file_are_no_replicates(shipped):
+    assert "withdraws a as A" in shipped.sheet([row.replace("a,A", "a,B") for row in DAY])
+    shipped.run("a", "close")
+    assert "identity" in shipped.unmet("B")
+
+
+def test_a_retest_under_the_same_sheet_name_does_not_hide_the_first_result(bench):
+    bench.day([*DAY[:-1], "b,B,,", DAY[-1]], a=93)
+    bench.day(["a2,A,,", "d,D,,", "last,,qc,50"], a2=75)
+    assert bench.shipping() == {"B", "D"}
+
+
+def test_the_next_sheet_of_dilutions_keeps_the_last_ones(shipped):
+    for rows in ["A,10", "B,1"], ["B,1", "C,1"]:
+        shipped.sheet(rows, "sample_id,dilution", "prep.csv")
+    assert shipped.amount() == 500
+
+
+@pytest.mark.parametrize("how", ["renamed", "deleted"])
+def test_a_failed_qc_is_not_forgotten_when_it_loses_its_row(bench, how):
+    rows = [*DAY, "b,B,,", "last,,qc,50"]
+    bench.day(rows, without=["b", "last"], close=25)
+    if how == "renamed":
+        (bench.runs / "close.mzML").rename(bench.runs / "spoilt.mzML")
+        bench.run("close")
+    else:
+        bench.sheet([row for row in rows if row != DAY[-1]])
+    bench.run("b", "last")
+    assert "no sheet lists it now" in bench.unmet()["qc"]
+    bench.amend("spoilt" if how == "renamed" else "close", "--exclude")
+    assert bench.shipping() == {"A", "B"}
+
+
+def test_yesterdays_standards_do_not_fill_todays_rows(bench):
+    for day, lot in ("mon", "a,A,,"), ("tue", "b,B,,"):
+        bench.runs = bench.folder / day
+        bench.sheet([*DAY[:4], lot, DAY[-1]], name=f"{day}.csv")
+        bench.run(*["cal10", "cal50", "cal100"] * (day == "mon"), "open", lot[0], "close")
+    assert bench.shipping() == {"A"}
+    assert "Calibrant cal10" in bench.unmet("B")["complete"]
+
+
+def test_folders_of_one_name_are_told_apart_by_their_parents(bench):
+    for week, lot in ("w1", "A"), ("w2", "B"):
+        bench.runs = bench.folder / week / "mon"
+        bench.sheet([f"{week}/mon/{row}".replace(",A,", f",{lot},") for row in DAY])
+        bench.run(*(row.split(",")[0] for row in DAY))
+    assert bench.shipping() == {"A", "B"}
+
+
+@pytest.mark.parametrize(("dilution", "flags"), [(10, []), (2, ["replicates_disagree"])])
+def test_a_dilution_must_account_for_the_run_that_was_too_strong(bench, dilution, flags):
+    rows = [f"{row}," for row in DAY]
+    bench.day([*rows[:-1], f"a2,A,,,{dilution}", rows[-1]], f"{HEADER},dilution", a=300, a2=30)
+    assert bench.query("SELECT flags FROM samples") == [(flags,)]
+
+
+def test_a_reinjection_in_other_letters_does_not_escape_a_hold(shipped):
+    shipped.amend("A", "--hold")
+    shipped.sheet(["again,a,,", "last,,qc,50"], name="again.csv")
+    shipped.run("again", "last")
+    assert "Another sample is called A" in shipped.unmet("a")["identity"]
+
+
+@pytest.mark.parametrize(("first", "ships"), [(50, {"A"}), (93, set())])
+def test_a_reinjection_replaces_a_run_whose_qc_came_late_unless_that_failed(bench, first, ships):
+    bench.day(without=["close"], a=first)
+    bench.minute = 3 * 1440
+    bench.sheet(["a2,A,,", "last,,qc,50"], name="again.csv")
+    bench.run("close", "a2", "last")
+    assert bench.shipping() == ships

@@ -45,6 +45,10 @@ CREATE INDEX rows_by_name ON rows (name, folder);
 CREATE INDEX rows_by_sample ON rows (sample_key);
 CREATE INDEX rows_by_role ON rows (sheet, role, position) WHERE name IS NOT NULL;
 
+-- What any sheet, withdrawn or not, has said that a file is.
+CREATE TABLE ever_listed (name, folder, sample_key, role, PRIMARY KEY (name, folder, sample_key, role))
+  WITHOUT ROWID;
+
 CREATE TABLE amended (run_id TEXT PRIMARY KEY, sample_key);
 CREATE INDEX amended_by_sample ON amended (sample_key);
 
