@@ -8,12 +8,12 @@ import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
 from jinja2 import StrictUndefined, Template
 
 from flavorlab.data.dataset import load_datasets
 from flavorlab.estimators.blend.regressor import DefaultRegressor
 from flavorlab.training.predictor import TrainedModel, train_predictor
+from flavorlab.training.report import skill_warning
 from flavorlab.training.writing import write_bundle
 from flavorlab.validation.crossvalidation import cross_validate
 from flavorlab.validation.folds import Folds
@@ -65,14 +65,6 @@ class Form:
     name: str
     trained: TrainedModel
     random_r: float
-    random_coverage: float
-
-
-class Shipped(DefaultRegressor):
-    """The default, never told the groups, so that random and grouped folds measure one model."""
-
-    def fit(self, X, y):
-        return super().fit(X, y)
 
 
 def bench_inputs(names, unit=None):
@@ -120,12 +112,15 @@ def train_form(name, whole, inputs, folds):
     and tolerances come from folds that leave out whole ones.
     """
     columns = [whole.inputs.index(header) for header in inputs]
-    dataset = replace(whole, inputs=tuple(inputs), rows=whole.rows[:, columns])
-    trained = train_predictor(dataset, list(inputs.values()), Shipped(), "default", [folds])
-    random = cross_validate(Shipped(), dataset.rows, dataset.target, None, folds)
-    covered = np.abs(random.predicted - random.truth) <= trained.predictor.tolerances[0].margin
+    # As batches, not groups, which the model would be told: both kinds of fold measure one model.
+    rows, batches = whole.rows[:, columns], whole.individuals
+    dataset = replace(whole, inputs=tuple(inputs), rows=rows, groups=None, batches=batches)
+    trained = train_predictor(
+        dataset, list(inputs.values()), DefaultRegressor(), "default", [folds]
+    )
+    random = cross_validate(DefaultRegressor(), dataset.rows, dataset.target, None, folds)
     print(f"Trained {whole.target_name}, {name}", file=sys.stderr)
-    return Form(name, trained, random.metrics()["r"], covered.mean())
+    return Form(name, trained, random.metrics()["r"])
 
 
 def build(fruit, tables, out, folds):
@@ -150,6 +145,8 @@ def build(fruit, tables, out, folds):
         provenance,
         description=f"Consumer ratings of {fruit.name} flavor, from volatiles, sugars and acids",
         method=method,
+        batch_column=fruit.group,
+        warnings=tuple(filter(None, (skill_warning(form.trained) for form in forms))),
     )
     source = (SCRIPTS / "model_card.md.jinja").read_text(encoding="utf-8")
     template = Template(source, undefined=StrictUndefined, trim_blocks=True)

@@ -8,10 +8,14 @@ if TYPE_CHECKING:
     from flavorlab.estimators.blend.regressor import DefaultRegressor as DefaultRegressor
     from flavorlab.estimators.classifiers.committee import DefaultClassifier as DefaultClassifier
     from flavorlab.estimators.registry import estimator as estimator
+    from flavorlab.training.adaptation.adapt import adapt as adapt
+    from flavorlab.training.adaptation.picking import pick as pick
     from flavorlab.training.api import train as train
 
 _MODULES = {
     "train": "training.api",
+    "adapt": "training.adaptation.adapt",
+    "pick": "training.adaptation.picking",
     "Source": "data.source",
     "DefaultRegressor": "estimators.blend.regressor",
     "DefaultClassifier": "estimators.classifiers.committee",

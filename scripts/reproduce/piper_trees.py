@@ -9,13 +9,18 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import duckdb
 import numpy as np
 
 from flavorlab.data.runs import load_runs
+from flavorlab.estimators.classifiers.committee import BestCandidate
+from flavorlab.estimators.classifiers.perceptron import Design, perceptrons
 from flavorlab.estimators.entry import Task
+from flavorlab.estimators.preparation import prepared
 from flavorlab.estimators.registry import find_entry
 from flavorlab.training.models import build_estimator
 from flavorlab.validation.crossvalidation import cross_validate
@@ -29,7 +34,9 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "benchmarks"))
 from timing import DATA, print_table
 
 RUNS = DATA / "runs" / "piper"
-MODELS = ("default", "perceptron")
+# The paper's layer of four units cannot part eight classes, so wider ones stand beside it.
+LAYERS = {"perceptron, 8 units": (8,), "perceptron, 16 units": (16,)}
+MODELS = ("default", "shrinkage-lda", "pc-lda", "svm", *LAYERS, "perceptron")
 FEWEST_FRUITS, FOLDS, REPEATS, SHUFFLES = 4, 5, 20, 6
 PATIENCE_S = 600
 
@@ -81,7 +88,11 @@ def watch(work, names):
 
 
 def estimator(study, name, seed):
-    return build_estimator(find_entry(name, Task.CLASSIFICATION), study.inputs, seed)
+    entry = find_entry("perceptron" if name in LAYERS else name, Task.CLASSIFICATION)
+    if name in LAYERS:
+        family = partial(perceptrons, design=Design(LAYERS[name]))
+        entry = replace(entry, build=lambda seed: prepared(BestCandidate(family, seed)))
+    return build_estimator(entry, study.inputs, seed)
 
 
 def daemon_figures(said, folds, study):
@@ -92,11 +103,6 @@ def daemon_figures(said, folds, study):
     (data,) = study.datasets
     model = fit_model(estimator(study, "default", 0), data.rows, data.target, data.groups)
     files = [study.row_names[line] for line in data.lines]
-    gaps = [
-        abs(said["whole", file][1] - expected[list(model.classes_).index(said["whole", file][0])])
-        for file, expected in zip(files, model.predict_proba(data.rows), strict=True)
-        if said["whole", file][0]
-    ]
     same = sum(
         said["whole", f][0] == c for f, c in zip(files, model.predict(data.rows), strict=True)
     )
@@ -106,7 +112,6 @@ def daemon_figures(said, folds, study):
         ("Of those, right", sum(held_out[file] == TREES[file] for file in scored)),
         ("T5F8 and blanks withheld, by each bundle", f"{verdicts.count(None)} of {len(verdicts)}"),
         ("Training runs given the trainer's class", f"{same} of {len(files)}"),
-        ("Largest difference in probability", f"{max(gaps):.1e}"),
     ]
 
 
@@ -120,11 +125,12 @@ def accuracy(study, name, seed, *, shuffled=False):
 
 def model_figures(study):
     true = {m: [accuracy(study, m, seed) for seed in range(REPEATS)] for m in MODELS}
+    best = max(np.mean(true[m]) for m in MODELS[1:])
     return [
         (
             m,
             f"{np.mean(true[m]):.3f} (SD {np.std(true[m]):.3f})",
-            f"{(1 - np.mean(true[m])) / (1 - np.mean(true['perceptron'])):.2f}",
+            f"{(1 - np.mean(true[m])) / (1 - best):.2f}",
             f"{np.mean([accuracy(study, m, s, shuffled=True) for s in range(SHUFFLES)]):.3f}",
         )
         for m in MODELS
@@ -147,7 +153,12 @@ def main(work):
     import_labels(work)
     said = watch(work, ["whole", *(f"fold-{fold}" for fold in range(FOLDS))])
     print_table(["Through the daemon", "Result"], daemon_figures(said, folds, study))
-    header = [f"Model, {REPEATS} x {FOLDS} folds", "Accuracy", "Relative errors", "Shuffled labels"]
+    header = [
+        f"Model, {REPEATS} x {FOLDS} folds",
+        "Accuracy",
+        "Errors over the best baseline's",
+        "Shuffled labels",
+    ]
     print_table(header, model_figures(study))
 
 

@@ -5,6 +5,7 @@ from importlib.util import find_spec
 
 import typer
 
+from flavorlab.cli.adapt import adapt, pick
 from flavorlab.cli.analyses import importance, modules, variance
 from flavorlab.cli.breeding import genomic, rank
 from flavorlab.cli.classes import fingerprint, perceptron
@@ -17,7 +18,7 @@ from flavorwatch.cli.running import new_app, run_app
 from flavorwatch.errors import UserError
 
 app = new_app("Build, compare and explain the models that flavorwatch scores.")
-_BUILDING = train, wrap, compare, learning_curve, panel
+_BUILDING = train, wrap, adapt, pick, compare, learning_curve, panel
 _STUDYING = variance, importance, modules, genomic, rank, perceptron, fingerprint, sparse, network
 for command in (*_BUILDING, *_STUDYING):
     app.command()(command)

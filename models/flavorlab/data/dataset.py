@@ -5,20 +5,26 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
 
 from flavorlab.algebra import varies
 from flavorlab.data.headers import is_id
 from flavorlab.data.leaks import (
-    MIN_GROUPS,
     copy_cautions,
     input_cautions,
-    replicate_column,
-    shared_ids,
 )
+from flavorlab.data.replicates import MIN_GROUPS, shared_ids, tie_replicates
 from flavorlab.estimators.entry import Task
-from flavorlab.validation.folds import Groups, Target, group_numbers, is_classes, is_known
+from flavorlab.validation.folds import (
+    Groups,
+    Target,
+    group_numbers,
+    is_classes,
+    is_known,
+    joined_by,
+)
 from flavorwatch.arrays import Floats, Ints, Mask
 from flavorwatch.errors import UserError
 from flavorwatch.tables.numbers import is_missing, looks_numeric
@@ -34,6 +40,8 @@ class Dataset:
     """The rows that have a value of one target. `rows` has NaN where an input is missing.
 
     `lines` has each row's line in `source`. `notes` are for the user: what was left out, and why.
+    `groups` tie replicates, and the rows that share their value of `--group`, which `individuals`
+    has as typed. `batches` are seasons or panels, whose samples share part of a model's error.
     """
 
     source: str
@@ -45,6 +53,8 @@ class Dataset:
     lines: Ints
     notes: tuple[str, ...] = ()
     grouped_by: str = ""
+    individuals: Groups = None
+    batches: Groups = None
 
     @property
     def task(self) -> Task:
@@ -55,11 +65,19 @@ class Dataset:
         """The number of groups, or of rows if there are no groups."""
         return int(group_numbers(self.groups, len(self.rows)).max()) + 1
 
+    @property
+    def fold_groups(self) -> Groups:
+        """What a bundle's validation leaves out together: groups, and whole batches."""
+        return joined_by(self.batches, self.groups)
+
+    @property
+    def fold_group_count(self) -> int:
+        return int(group_numbers(self.fold_groups, len(self.rows)).max()) + 1
+
     def where(self, kept: Mask | Ints) -> "Dataset":
         """Return some of the rows."""
-        groups = None if self.groups is None else self.groups[kept]
-        rows, target, lines = self.rows[kept], self.target[kept], self.lines[kept]
-        return replace(self, rows=rows, target=target, groups=groups, lines=lines)
+        by_row = {k: v[kept] for k, v in vars(self).items() if isinstance(v, np.ndarray)}
+        return replace(self, **cast(dict[str, Any], by_row))
 
 
 def load_datasets(
@@ -73,7 +91,7 @@ def load_datasets(
 ) -> list[Dataset]:
     """Return a dataset for each target. Every other numeric column, but for ids, is an input.
 
-    With no `group`, replicates form the groups. `numeric` refuses a target of classes.
+    Replicates always share a group. `numeric` refuses a target of classes.
     """
     table = read_table(path, keys=targets)
     names = list(dict.fromkeys(map(table.column, targets)))
@@ -87,15 +105,39 @@ def load_datasets(
     exclude = [*names, *(ignore or ()), *([group] if group else [])]
     inputs, rows = read_inputs(table, exclude)
     notes = column_notes(table, exclude, inputs, rows)
-    if group:
-        groups: Groups = read_groups(table, group)
-    else:
-        group, groups = _replicates(table, dict(zip(names, values, strict=True)), notes)
-    lines = np.array(table.lines)
+    individuals = read_groups(table, group) if group else None
+    ids = id_columns(table, [*names, *([group] if group else [])])
+    tied = tie_replicates(ids, rows, values, individuals)
+    notes += tied.notes
+    if not group and tied.groups is None:
+        remedy = "They count as independent; for what to expect of a new one, add --group."
+        notes.name("Some rows share their value of", shared_ids(ids), remedy)
+    lines, by = np.array(table.lines), group or tied.by
+    whole = Dataset(table.source, inputs, rows, "", values[0], tied.groups, lines, tuple(notes), by)
     return [
-        checked(Dataset(table.source, inputs, rows, *target, groups, lines, tuple(notes), group))
-        for target in zip(names, values, strict=True)
+        checked(replace(whole, target_name=name, target=target, individuals=individuals))
+        for name, target in zip(names, values, strict=True)
     ]
+
+
+def id_columns(table: Table, exclude: Collection[str] = ()) -> dict[str, Target]:
+    """Return the columns that name rows: those headed as ids, and text that never repeats."""
+    return {
+        column: class_labels(table.texts(column))
+        for column in table.columns
+        if column not in exclude and (is_id(table, column) or _never_repeats(table, column))
+    }
+
+
+def row_names(table: Table) -> dict[int, str]:
+    """Return what to call the row on each line: its most telling id, with the line if in doubt."""
+    ids = max(id_columns(table).values(), key=lambda own: len(set(own)), default=np.array([]))
+    uses = Counter(ids.tolist())
+    return {
+        line: name if uses[name] == 1 else f"{name} (line {line})"
+        for line, name in zip(table.lines, ids.tolist(), strict=False)
+        if name
+    }
 
 
 def data_notes(datasets: Sequence[Dataset]) -> list[str]:
@@ -190,16 +232,8 @@ def checked(whole: Dataset) -> Dataset:
     return replace(dataset, notes=tuple(notes))
 
 
-def _replicates(table: Table, targets: dict[str, Target], notes: Notes) -> tuple[str, Groups]:
-    """Return the column that ties replicates together and their groups, or note a lesser tie."""
-    columns = (c for c in table.columns if c not in targets and is_id(table, c))
-    ids = {column: class_labels(table.texts(column)) for column in columns}
-    if column := replicate_column(ids, list(targets.values())):
-        notes.append(f"Rows that share their {column!r} are replicates, and were kept together.")
-        return column, np.where(ids[column] == "", [f"line {n}" for n in table.lines], ids[column])
-    remedy = "They count as independent; for what to expect of a new one, add --group."
-    notes.name("Some rows share their value of", shared_ids(ids), remedy)
-    return "", None
+def _never_repeats(table: Table, column: str) -> bool:
+    return not table.is_numeric(column) and len(set(table.texts(column))) == len(table)
 
 
 def _check_learnable(dataset: Dataset) -> None:
@@ -222,6 +256,6 @@ def _check_learnable(dataset: Dataset) -> None:
         if few := [f"{c!r} ({n})" for c, n in sorted(sizes.items()) if n < MIN_GROUPS]:
             raise UserError(
                 f"Classes of {name!r} with too few samples: {listing(few)}. Each needs at least "
-                f"{MIN_GROUPS}, where replicates or a group count as one. "
+                f"{MIN_GROUPS}, where replicates, near-copies or a group count as one. "
                 "Add samples, or merge or drop those classes."
             )

@@ -20,6 +20,15 @@ _DESIGN = re.compile(
     r"(panel|panell?ist|judge|season|year|date|day|batch|lot|population|family|block|plot|site"
     r"|location|trial|run|rep|replicate)( ?(no|number|id))?"
 )
+_BATCH = re.compile(
+    r"((harvest|tasting|sensory|growing) )?(panel|session|season|year|vintage|batch|campaign|trial)"
+    r"( ?(no|number|id|date))?"
+)
+
+
+def is_batch(header: str) -> bool:
+    """Tell whether a header names a season, a panel or a like set of samples rated together."""
+    return bool(_BATCH.fullmatch(_words(header)))
 
 
 def is_id(table: Table, column: str) -> bool:

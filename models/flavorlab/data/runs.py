@@ -6,17 +6,18 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
 from flavorlab.data.choices import FeatureSet
 from flavorlab.data.dataset import Dataset, checked, class_labels, read_groups, read_target
-from flavorlab.data.features import run_inputs
+from flavorlab.data.features import noise_level, run_inputs
 from flavorlab.data.ledger import LedgerRun, read_ledger, unmatched_labels, why_unfit
+from flavorlab.data.replicates import tie_replicates
 from flavorlab.data.run_checks import day_warning, shared_method
 from flavorlab.data.training_set import TrainingSet
-from flavorlab.validation.folds import Target, is_classes
+from flavorlab.validation.folds import Target, is_classes, joined_by
 from flavorwatch.errors import UserError
 from flavorwatch.scoring.inputs import Quantity, header_input
+from flavorwatch.scoring.readings import sheet_value
 from flavorwatch.tables.numbers import is_missing
 from flavorwatch.tables.table import Table, column_key
 from flavorwatch.tables.text import suggestion
@@ -61,20 +62,22 @@ def load_runs(
     measured = [header_input(h).model_copy(update={"quantity": Quantity.BENCH}) for h in on_bench]
     inputs, rows, notes = run_inputs(runs, features, method, measured, ignore)
     grouped = [_header(group, headers)] if group else []
-    sheet = _RunSheet.of(runs, headers)
-    groups = _groups(runs, read_groups(sheet, grouped[0]) if grouped else None)
-    datasets = []
-    for name in names:
-        target = read_target(sheet, name, classify=classify)
+    sheet = RunSheet.of(runs, headers)
+    values = [read_target(sheet, name, classify=classify) for name in names]
+    for name, target in zip(names, values, strict=True):
         _check_replicates(runs, name, target)
-        columns, lines = tuple(each.name for each in inputs), np.arange(len(runs))
-        dataset = checked(
-            Dataset(f"the ledger {folder}", columns, rows, name, target, groups, lines)
-        )
-        remarks = filter(None, (day_warning(dataset, runs), lost, *notes, *dataset.notes))
-        datasets.append(
-            replace(dataset, notes=tuple(remarks), grouped_by=" and ".join(["sample", *grouped]))
-        )
+    samples = class_labels([f"sample {run.sample_id}" for run in runs])
+    column = read_groups(sheet, grouped[0]) if grouped else None
+    tied = tie_replicates({"sample_id": samples}, rows, values, samples)
+    groups = tied.groups if column is None else joined_by(column, tied.groups)
+    columns, lines = tuple(each.name for each in inputs), np.arange(len(runs))
+    datasets = []
+    for name, target in zip(names, values, strict=True):
+        source = f"the ledger {folder}"
+        dataset = checked(Dataset(source, columns, rows, name, target, groups, lines))
+        remarks = (day_warning(dataset, runs), lost, *notes, *tied.notes, *dataset.notes)
+        by = " and ".join(["sample", *grouped])
+        datasets.append(replace(dataset, notes=tuple(filter(None, remarks)), grouped_by=by))
     return TrainingSet(
         f"{len(runs)} runs in {folder.resolve().name}/",
         datasets,
@@ -84,21 +87,15 @@ def load_runs(
         {index: run.file_name for index, run in enumerate(runs)},
         [(run.file_name, reason) for run, reason in zip(every, reasons, strict=True) if reason],
         sheet,
+        noise=noise_level(inputs, runs),
     )
 
 
-def sheet_value(values: Mapping[str, str], header: str) -> str:
-    """Return a run's cell of a sheet column, however that sheet spelt the header."""
-    return next(
-        (text for name, text in values.items() if column_key(name) == column_key(header)), ""
-    )
-
-
-class _RunSheet(Table):
+class RunSheet(Table):
     """Sheet columns and the day of acquisition, a row for each run. Errors name its file."""
 
     @classmethod
-    def of(cls, runs: Sequence[LedgerRun], headers: Sequence[str]) -> "_RunSheet":
+    def of(cls, runs: Sequence[LedgerRun], headers: Sequence[str]) -> "RunSheet":
         cells = [[sheet_value(run.features.bench, header) for run in runs] for header in headers]
         columns = dict(zip(headers, cells, strict=True))
         if "day" not in map(column_key, headers):
@@ -121,15 +118,6 @@ def _header(name: str, headers: Sequence[str]) -> str:
 
 def _labelled(values: Mapping[str, str], targets: Sequence[str]) -> bool:
     return not all(is_missing(sheet_value(values, target)) for target in targets)
-
-
-def _groups(runs: Sequence[LedgerRun], column: Target | None) -> Target:
-    """Return groups that part neither a sample's replicates nor the runs that share a value."""
-    samples = class_labels([f"sample {run.sample_id}" for run in runs])
-    if column is None:
-        return samples
-    linked = (samples[:, None] == samples) | (column[:, None] == column)
-    return np.asarray(connected_components(linked)[1])
 
 
 def _check_replicates(runs: Sequence[LedgerRun], name: str, target: Target) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from flavorlab.data.choices import FeatureSet, TableQuantity
-from flavorlab.data.dataset import load_datasets
+from flavorlab.data.dataset import load_datasets, row_names
 from flavorlab.data.runs import load_runs
 from flavorlab.data.table import table_set
 from flavorlab.data.training_set import TrainingSet
@@ -29,20 +29,26 @@ class Source:
     classify: bool = False
     simulated: bool = False
 
+    def check(self) -> None:
+        """Refuse options that contradict each other."""
+        if bool(self.table) == bool(self.ledger):
+            raise UserError("Give either a TABLE or --ledger DIR.")
+        if self.table and self.features:
+            raise UserError("A table's columns are its inputs. Drop --features.")
+        if self.ledger and (self.quantity or self.unit or self.method):
+            raise UserError("A ledger knows its own --quantity, --unit and --method. Drop them.")
+
     def load(self, targets: Sequence[str]) -> TrainingSet:
         """Read the samples that have a value of any of the targets."""
+        self.check()
         group, ignore, bench = self.group, self.ignore or (), self.bench or ()
-        if self.table and not self.ledger:
-            if self.features:
-                raise UserError("A table's columns are its inputs. Drop --features.")
-            path, method = Path(self.table), Path(self.method) if self.method else None
-            read = load_datasets(path, targets, ignore=ignore, group=group, classify=self.classify)
-            data = table_set(read, self.quantity, self.unit, bench, method)
-            return replace(data, simulated=self.simulated, sheet=read_table(path, keys=targets))
-        if self.table or not self.ledger:
-            raise UserError("Give either a TABLE or --ledger DIR.")
-        if self.quantity or self.unit or self.method:
-            raise UserError("A ledger knows its own --quantity, --unit and --method. Drop them.")
-        features = FeatureSet(self.features) if self.features else None
-        data = load_runs(Path(self.ledger), targets, features, bench, ignore, group, self.classify)
-        return replace(data, simulated=data.simulated or self.simulated)
+        path = Path(self.table or self.ledger or "")
+        if self.ledger:
+            features = FeatureSet(self.features) if self.features else None
+            data = load_runs(path, targets, features, bench, ignore, group, self.classify)
+            return replace(data, simulated=data.simulated or self.simulated)
+        read = load_datasets(path, targets, ignore=ignore, group=group, classify=self.classify)
+        method = Path(self.method) if self.method else None
+        data = table_set(read, self.quantity, self.unit, bench, method)
+        sheet = read_table(path, keys=targets)
+        return replace(data, simulated=self.simulated, sheet=sheet, row_names=row_names(sheet))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from flavorlab.data.dataset import Dataset, data_notes
 from flavorwatch.method.definition import Method
+from flavorwatch.scoring.gain import NoiseLevel
 from flavorwatch.scoring.inputs import Input
 from flavorwatch.tables.table import Table
 
@@ -15,6 +16,7 @@ class TrainingSet:
 
     `row_names` says what to call the row on each of the datasets' `lines`. `left_out` pairs each
     run that was not used with the reason. `sheet` has every column, on the same lines.
+    `batch_column` is the one that its datasets' `batches` are from.
     """
 
     source: str
@@ -25,6 +27,8 @@ class TrainingSet:
     row_names: Mapping[int, str] = field(default_factory=dict)
     left_out: Sequence[tuple[str, str]] = ()
     sheet: Table | None = None
+    batch_column: str | None = None
+    noise: NoiseLevel | None = None
 
     @property
     def notes(self) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 from pathlib import Path
 
+from flavorlab.data.batches import with_batches
 from flavorlab.data.source import Source
 from flavorlab.data.training_set import TrainingSet
 from flavorlab.report.folder import PAGE
@@ -31,9 +32,12 @@ def train(
     """Validate and fit a model of each target, and write its bundle. A bare path is a table."""
     check_destination(Path(out))
     origin = source if isinstance(source, Source) else Source(source)
-    data = origin.load([targets] if isinstance(targets, str) else targets)
-    count = min(folds, *(dataset.sample_count for dataset in data.datasets))
-    grouping = f", grouped by {by}" if (by := data.datasets[0].grouped_by) else ""
+    data = with_batches(
+        origin.load([targets] if isinstance(targets, str) else targets), origin.group
+    )
+    count = min(folds, *(dataset.fold_group_count for dataset in data.datasets))
+    by = dict.fromkeys(filter(None, [data.datasets[0].grouped_by, data.batch_column]))
+    grouping = f", grouped by {' and '.join(by)}" if by else ""
     models = train_models(data, model, Folds(folds, seed))
     return publish(Path(out), data, models, f"{count}-fold cross-validation{grouping}, seed {seed}")
 
@@ -54,8 +58,30 @@ def publish(
         if warning := report.skill_warning(each):
             log.warning(warning)
     provenance = Provenance(source=data.source, validation=validation, created=str(date.today()))
-    bundle = write_bundle(out, trained, provenance, method=data.method, simulated=data.simulated)
-    report.write_report(out / PAGE, bundle, data, trained)
+    bundle = write_with_report(out, data, trained, provenance)
     kind = "a SIMULATED model" if data.simulated else "the model"
     log.info(f"Wrote {kind} {bundle.name} ({bundle.version}) to {out}. Read {out / PAGE}.")
+    return bundle
+
+
+def write_with_report(
+    out: Path,
+    data: TrainingSet,
+    trained: Sequence[TrainedModel],
+    provenance: Provenance,
+    name: str | None = None,
+) -> Bundle:
+    """Write a bundle that carries its training set's method and warnings, and its report."""
+    bundle = write_bundle(
+        out,
+        trained,
+        provenance,
+        name=name or out.resolve().name,
+        method=data.method,
+        simulated=data.simulated,
+        warnings=(*filter(None, map(report.skill_warning, trained)), *data.notes),
+        batch_column=data.batch_column,
+        noise=data.noise,
+    )
+    report.write_report(out / PAGE, bundle, data, trained)
     return bundle

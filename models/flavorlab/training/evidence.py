@@ -17,7 +17,9 @@ from flavorwatch.scoring.summary import tolerance_table
 
 _SHOWN_INPUTS, _SHOWN_ERRORS = 15, 8
 _MEANINGS = {
-    "r": "Correlation of predicted with true, within a fold",
+    "r_pooled": "Correlation of predicted with true, over all samples",
+    "bias": "Mean of predicted less true",
+    "r": "Mean correlation within a fold, only for comparing with Colantonio et al. (2022)",
     "r2": "Share of the variance explained",
     "rmse": "Root mean square error",
     "mae": "Mean absolute error",
@@ -32,11 +34,25 @@ def evidence(trained: TrainedModel, study: TrainingSet) -> list[Block]:
     """Return the blocks of a predictor's section."""
     predictor = trained.predictor
     blocks: list[Block] = []
+    if predictor.composition:
+        blocks.append(f"What {predictor.model} chose: {predictor.composition}.")
     if trained.passes:
         held = trained.passes[0]
         names = study.names(trained.dataset)
         measures = [(_MEANINGS[key], value) for key, value in predictor.accuracy.items()]
         blocks.append(Grid(["Measure", "Value"], measures, "How well it does on held-out samples"))
+        if (errors := predictor.errors) and (worst := errors.worst_batch):
+            blocks.append(
+                f"The samples of one {study.batch_column} share an error of about "
+                f"{errors.shared:.2g}, and differ by {errors.within:.2g} about it. In the worst, "
+                f"{worst.name}, the bias was {worst.bias:+.2g} and the interval covered "
+                f"{worst.coverage:.0%}."
+            )
+        elif errors:
+            blocks.append(
+                "No season, panel or batch was left out, so the interval does not allow for an "
+                "error that a whole new one shares. Name its column with --group."
+            )
         blocks += (
             _class_errors(held, names) if predictor.classes else _errors(predictor, held, names)
         )
@@ -61,7 +77,7 @@ def _errors(predictor: Predictor, held: HeldOut, names: list[str]) -> Iterator[B
         (names[i], held.truth[i], held.predicted[i], held.predicted[i] - held.truth[i])
         for i in worst
     ]
-    yield Grid(["Row", "True", "Predicted", "Error"], rows, "Where it errs most")
+    yield Grid(["Sample", "True", "Predicted", "Error"], rows, "Where it errs most")
 
 
 def _class_errors(held: HeldOut, names: list[str]) -> Iterator[Block]:
@@ -78,7 +94,9 @@ def _class_errors(held: HeldOut, names: list[str]) -> Iterator[Block]:
     sureness = held.predicted.max(axis=1)
     if wrong := [i for i in np.argsort(-sureness) if called[i] != held.truth[i]]:
         rows = [(names[i], held.truth[i], called[i], sureness[i]) for i in wrong[:_SHOWN_ERRORS]]
-        yield Grid(["Row", "True", "Called", "Probability"], rows, "Its most confident mistakes", 2)
+        yield Grid(
+            ["Sample", "True", "Called", "Probability"], rows, "Its most confident mistakes", 2
+        )
 
 
 @plot_style()

@@ -33,9 +33,5 @@ def train_models(study: TrainingSet, model_name: str, folds: Folds) -> Iterator[
 def build_estimator(entry: ModelEntry, inputs: Sequence[Input], seed: int) -> BaseEstimator:
     """Return an entry's estimator, behind a correction for injection size if it takes heights."""
     estimator = entry.build(seed)
-    raw = [index for index, each in enumerate(inputs) if _follows_injection(each)]
+    raw = [index for index, each in enumerate(inputs) if each.is_raw]
     return make_pipeline(InjectionSize(raw, seed), estimator) if raw else estimator
-
-
-def _follows_injection(each: Input) -> bool:
-    return each.quantity in (Quantity.HEIGHT, Quantity.AREA) and not each.relative_to

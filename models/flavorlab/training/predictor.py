@@ -2,27 +2,30 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator
+from sklearn.pipeline import Pipeline
 
 from flavorlab.data.dataset import Dataset
 from flavorlab.export.convert import export_model
+from flavorlab.training.classes import fit_class_profiles
 from flavorlab.training.domain import fit_domain, rounded, simulated_rows
 from flavorlab.training.tolerance import measure_tolerances, usual_tolerance
-from flavorlab.validation.conformal import coverage
+from flavorlab.validation.conformal import covered_rows, error_parts
 from flavorlab.validation.crossvalidation import HeldOut, cross_validate
 from flavorlab.validation.fitting import fit_model, predict_rows
 from flavorlab.validation.folds import Folds
+from flavorlab.validation.skill import why_unskilled
 from flavorwatch.arrays import Floats
 from flavorwatch.errors import UserError
 from flavorwatch.scoring.domain import Domain, Ruler
 from flavorwatch.scoring.form import score_of
 from flavorwatch.scoring.inputs import Input
-from flavorwatch.scoring.manifest import Check, Predictor, Tolerance
+from flavorwatch.scoring.manifest import BatchResult, Check, Errors, Predictor, Tolerance
 from flavorwatch.scoring.session import Session
 
 # As a share of the target's standard deviation, or as a probability.
@@ -55,7 +58,7 @@ def train_predictor(
     `inputs` describes the dataset's columns, in their order.
     """
     data = dataset.rows, dataset.target, dataset.groups
-    passes = [cross_validate(estimator, *data, each) for each in folds]
+    passes = [cross_validate(estimator, *data, each, dataset.batches) for each in folds]
     return finish_predictor(dataset, inputs, fit_model(estimator, *data), model_name, passes)
 
 
@@ -76,7 +79,11 @@ def finish_predictor(
         measure_tolerances(rows, held_out) if tolerant else [usual_tolerance(rows, held_out)]
     )
     labels = () if classes is None else tuple(classes.tolist())
-    return describe(dataset, inputs, onnx, model_name, labels, held_out, tolerances)
+    trained = describe(dataset, inputs, onnx, model_name, labels, held_out, tolerances)
+    domain = trained.predictor.domain
+    profiles = fit_class_profiles(rows, dataset.target, dataset.groups, domain) if labels else None
+    changes = {"composition": _composition(fitted), "class_profiles": profiles}
+    return replace(trained, predictor=trained.predictor.model_copy(update=changes))
 
 
 def describe(
@@ -91,7 +98,11 @@ def describe(
 ) -> TrainedModel:
     """Give an ONNX file its domain, its inputs' effects, its check rows and its accuracy."""
     session, digest = Session(onnx), hashlib.sha256(onnx).hexdigest()
-    domain = fit_domain(dataset.rows, inputs, dataset.groups)
+    raw = np.array([each.is_raw for each in inputs])
+    doubled = session.run(dataset.rows * (1 + raw))
+    follows_gain = not np.allclose(doubled, session.run(dataset.rows), rtol=1e-4)
+    groups = dataset.fold_groups
+    domain = fit_domain(dataset.rows, inputs, groups, raw & (not follows_gain))
     probes = simulated_rows(domain, _CHECK_ROWS)
     if tolerances[-1].unmeasured:
         probes[-1, :: len(inputs) // tolerances[-1].unmeasured + 1] = np.nan
@@ -107,7 +118,7 @@ def describe(
         sha256=digest,
         column=column,
         samples=len(dataset.rows),
-        groups=None if dataset.groups is None else dataset.sample_count,
+        groups=None if groups is None else len(set(groups)),
         accuracy=_accuracy(passes),
         tolerances=tuple(tolerances),
         inputs=tuple(each.name for each in inputs),
@@ -117,6 +128,9 @@ def describe(
             Check(row=[None if np.isnan(value) else value for value in row], outputs=output)
             for row, output in zip(probes.tolist(), outputs.tolist(), strict=True)
         ),
+        withheld=why_unskilled(passes[0], dataset.groups) if passes else None,
+        errors=_errors(passes[0]) if passes and not classes else None,
+        follows_gain=follows_gain,
     )
     return TrainedModel(predictor, tuple(inputs), onnx, dataset, tuple(passes))
 
@@ -135,8 +149,28 @@ def _check_export(onnx: bytes, fitted: Any, dataset: Dataset, held: HeldOut, nam
 
 
 def _accuracy(passes: Sequence[HeldOut]) -> dict[str, float]:
-    each = [p.metrics() | {"coverage": coverage(p.truth, p.predicted, p.folds)} for p in passes]
+    each = [p.metrics() | {"coverage": covered_rows(p).mean()} for p in passes]
     return {key: rounded(fmean(e[key] for e in each)) for key in each[0]} if each else {}
+
+
+def _errors(held: HeldOut) -> Errors:
+    errors, spread = held.predicted - held.truth, rounded(held.truth.std())
+    if held.batches is None:
+        return Errors(target=spread, within=rounded(held.metrics()["rmse"]))
+    covered = covered_rows(held)
+    results = [
+        BatchResult(name=name, bias=rounded(errors[own].mean()), coverage=covered[own].mean())
+        for name in np.unique(held.batches).tolist()
+        for own in [held.batches == name]
+    ]
+    within, shared = map(rounded, error_parts(errors, held.batches))
+    worst = min(results, key=lambda result: (result.coverage, -abs(result.bias)))
+    return Errors(target=spread, within=within, shared=shared, worst_batch=worst)
+
+
+def _composition(fitted: Any) -> str:
+    """Return what a model that chooses among kinds of model chose, or "" for any other."""
+    return str(getattr(fitted[-1] if isinstance(fitted, Pipeline) else fitted, "composition_", ""))
 
 
 def _effects(

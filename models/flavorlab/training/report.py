@@ -4,21 +4,18 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from scipy.stats import binomtest, pearsonr
-
 from flavorlab.data.training_set import TrainingSet
 from flavorlab.report.page import Block, Caution, Grid, Section, write_page
 from flavorlab.training.evidence import evidence
 from flavorlab.training.predictor import TrainedModel
-from flavorlab.validation.significance import chance_accuracy
 from flavorwatch.files import replacing
 from flavorwatch.method.loading import method_version
 from flavorwatch.scoring.bundle import SIMULATED, Bundle
 from flavorwatch.scoring.inputs import Input, Quantity
-from flavorwatch.scoring.summary import accuracy_text, form_name
+from flavorwatch.scoring.manifest import Manifest
+from flavorwatch.scoring.summary import accuracy_text, form_name, input_extents
 from flavorwatch.wording import listing
 
-_SIGNIFICANCE = 0.05
 _LINE = "_" * 28
 
 
@@ -26,9 +23,8 @@ def write_report(
     path: Path, bundle: Bundle, study: TrainingSet, trained: Sequence[TrainedModel]
 ) -> None:
     """Write what a model was trained on, how well it does, where it errs and what matters."""
-    cautions = [SIMULATED if study.simulated else None, *map(skill_warning, trained), *study.notes]
+    cautions = [SIMULATED if study.simulated else None, *bundle.manifest.warnings]
     summary: list[Block] = [*map(headline, trained), *(Caution(text) for text in cautions if text)]
-    roles = [(role, _LINE, _LINE, _LINE[:14]) for role in ("Trained by", "Approved by")]
     sections = [
         Section("Summary", summary),
         Section("What it was trained on", list(_training(bundle, study))),
@@ -36,19 +32,33 @@ def write_report(
             Section(form_name(each.predictor, each.inputs), evidence(each, study))
             for each in trained
         ),
-        Section(
-            "Approval",
-            [
-                f"This applies to version {bundle.version} alone, which the ledger records with "
-                "every prediction. Training again makes another version.",
-                Grid(["Role", "Name", "Signature", "Date"], roles),
-            ],
-        ),
+        approval(bundle),
     ]
     with replacing(path) as temporary:
         write_page(
             temporary, f"Model {bundle.name}", sections, subtitle=f"Version {bundle.version}"
         )
+
+
+def approval(bundle: Bundle) -> Section:
+    """Return the lines for signatures."""
+    roles = [(role, _LINE, _LINE, _LINE[:14]) for role in ("Trained by", "Approved by")]
+    scope = (
+        f"This applies to version {bundle.version} alone, which the ledger records with "
+        "every prediction. Training or adapting again makes another version."
+    )
+    return Section("Approval", [scope, Grid(["Role", "Name", "Signature", "Date"], roles)])
+
+
+def input_ranges(manifest: Manifest) -> Grid:
+    """Return every input, with the range that the model knows."""
+    extents = input_extents(manifest)
+    ranges = [
+        (each.name, each.kind, *(f"{value:.4g}" for value in (e.low, e.median, e.high)))
+        for each in manifest.inputs
+        for e in [extents[each.name]]
+    ]
+    return Grid(["Input", "Quantity", "Lowest", "Median", "Highest"], ranges, "Every input")
 
 
 def headline(trained: TrainedModel) -> str:
@@ -64,19 +74,9 @@ def headline(trained: TrainedModel) -> str:
 
 
 def skill_warning(trained: TrainedModel) -> str | None:
-    """Return a warning if the held-out predictions are not clearly better than no model."""
-    if not trained.passes:
-        return None
-    held, samples = trained.passes[0], trained.dataset.sample_count
-    if held.classes is None:
-        skilled = held.metrics()["r2"] > 0 and (
-            pearsonr(held.truth, held.predicted, alternative="greater").pvalue < _SIGNIFICANCE
-        )
-    else:
-        right, chance = round(held.metrics()["accuracy"] * samples), chance_accuracy(held.truth)
-        skilled = binomtest(right, samples, chance, alternative="greater").pvalue < _SIGNIFICANCE
-    name = form_name(trained.predictor, trained.inputs)
-    return None if skilled else f"The model of {name} is not clearly better than a guess."
+    """Return a warning if a predictor is withheld for being no better than a guess."""
+    name, reason = form_name(trained.predictor, trained.inputs), trained.predictor.withheld
+    return reason and f"{name}: {reason} Its predictions are withheld."
 
 
 def inputs_text(inputs: Sequence[Input]) -> str:
@@ -106,6 +106,7 @@ def _training(bundle: Bundle, study: TrainingSet) -> Iterator[Block]:
         ("Made", f"{provenance.created}, with {provenance.software}"),
     ]
     yield Grid(["Item", "Detail"], facts)
+    yield input_ranges(manifest)
     if study.left_out:
         yield Grid(
             ["Run", "Reason"],

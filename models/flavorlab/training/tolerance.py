@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from flavorlab.validation.conformal import conformal_limit, row_errors
+from flavorlab.validation.conformal import error_limit
 from flavorlab.validation.crossvalidation import HeldOut
 from flavorlab.validation.fitting import predict_rows
 from flavorwatch.arrays import Floats
@@ -63,7 +63,5 @@ def _skill(passes: Sequence[HeldOut]) -> float:
 
 
 def _margin(passes: Sequence[HeldOut]) -> float:
-    scores = np.concatenate([row_errors(held.truth, held.predicted) for held in passes])
-    classes = passes[0].classes is not None
-    limit = conformal_limit(scores, len(passes[0].truth), classes=classes)
-    return 1 - limit if classes else limit
+    limit = error_limit(passes)
+    return limit if passes[0].classes is None else 1 - limit

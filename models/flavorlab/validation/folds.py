@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from flavorwatch.arrays import Floats, Ints, Mask
 
@@ -13,6 +15,7 @@ from flavorwatch.arrays import Floats, Ints, Mask
 Target = NDArray[Any]
 # One label a row, or None if every row stands alone.
 Groups = NDArray[Any] | None
+LARGEST_SMALL_GROUP = 8
 
 
 def is_classes(target: Target) -> bool:
@@ -30,6 +33,25 @@ def group_numbers(groups: ArrayLike | None, row_count: int) -> Ints:
     if groups is None:
         return np.arange(row_count)
     return np.unique(np.asarray(groups), return_inverse=True)[1].astype(np.int64)
+
+
+def is_grouped(groups: Groups) -> bool:
+    """Tell whether more than the odd row shares its group with another."""
+    return groups is not None and len(set(groups)) < 0.95 * len(groups)
+
+
+def joined_by(groups: Groups, replicates: Groups) -> Groups:
+    """Return groups that part no replicates.
+
+    Small groups merge. Seasons would all merge over a few stray copies, so in groups as large as
+    that, a row moves to the group of its first replicate.
+    """
+    if groups is None or replicates is None:
+        return replicates if groups is None else groups
+    if len(groups) <= LARGEST_SMALL_GROUP * len(set(groups)):
+        return _merged(groups, replicates)
+    _, first, numbers = np.unique(replicates, return_index=True, return_inverse=True)
+    return np.asarray(groups[first][numbers])
 
 
 def group_means(values: Floats, numbers: Ints, count: int | None = None) -> Floats:
@@ -77,3 +99,14 @@ class Folds:
 
     def get_n_splits(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> int:
         return min(self.count, int(group_numbers(groups, len(np.asarray(y))).max()) + 1)
+
+
+def _merged(*groupings: Target) -> Target:
+    """Return the smallest groups that part no group of any of these groupings."""
+    size = len(groupings[0])
+    # Each row is linked to the first row of each of its groups.
+    found = (np.unique(each, return_index=True, return_inverse=True) for each in groupings)
+    firsts = np.concatenate([first[numbers] for _, first, numbers in found])
+    rows = np.tile(np.arange(size), len(groupings))
+    links = coo_array((np.ones(len(rows)), (rows, firsts)), (size, size))
+    return np.asarray(connected_components(links, directed=False)[1])

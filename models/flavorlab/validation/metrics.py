@@ -14,19 +14,21 @@ def correlation(truth: Floats, predicted: Floats) -> float:
 
 
 def regression_metrics(truth: Floats, predicted: Floats, folds: Ints) -> dict[str, float]:
-    """Return `r`, the mean over folds of the correlation within a fold, and the pooled errors.
+    """Return the figures of all rows pooled, and `r`, the mean of the correlations within folds.
 
-    Two rows always correlate perfectly, so `r` takes the folds of three rows or more, and is the
-    pooled correlation if there are none.
+    `r` is the measure of Colantonio et al. (2022). It is blind to an error that a fold shares, so
+    it flatters a model if the folds are seasons. It leaves out folds of fewer than three rows.
     """
     large = [fold for fold, size in enumerate(np.bincount(folds)) if size >= 3]
     within = [correlation(truth[folds == fold], predicted[folds == fold]) for fold in large]
     errors = predicted - truth
     return {
-        "r": float(np.mean(within)) if within else correlation(truth, predicted),
+        "r_pooled": correlation(truth, predicted),
         "r2": float(1 - np.mean(errors**2) / np.var(truth)),
+        "bias": float(errors.mean()),
         "rmse": float(np.sqrt(np.mean(errors**2))),
         "mae": float(np.mean(np.abs(errors))),
+        "r": float(np.mean(within)) if within else correlation(truth, predicted),
     }
 
 

@@ -33,7 +33,6 @@ def predict(
 ) -> None:
     """Score a table of compounds. An empty cell is unmeasured, and 0 is not detected."""
     from flavorwatch.scoring.bundle import load_bundle
-    from flavorwatch.scoring.readings import Readings
     from flavorwatch.scoring.shipped import find_bundle
     from flavorwatch.scoring.tabular import read_columns
     from flavorwatch.tables.reading import read_table
@@ -49,7 +48,9 @@ def predict(
         if absent := [e.name for e, header in zip(inputs, read.headers, strict=True) if not header]:
             typer.echo(f"Warning: no column for {bundle.name}'s {listing(absent)}.", err=True)
         used |= set(read.headers)
-        answers.append([bundle.score(Readings(row)) for row in read.rows])
+        answers.append(bundle.predict(samples, unit))
+        for warning in bundle.manifest.warnings:
+            typer.echo(f"Warning from training {bundle.name}: {printable(warning)}", err=True)
     kept = _identifying(samples, used, [t for each in bundles for t in each.manifest.targets])
     cells = list(zip(samples.lines, *map(samples.texts, kept), strict=True))
     rows = [(row, p) for row in range(len(samples)) for each in answers for p in each[row]]
@@ -59,6 +60,9 @@ def predict(
     print(f"Wrote {len(rows)} predictions to {out}, of which {withheld.total()} are withheld.")
     for reason, count in withheld.most_common(_SHOWN_REASONS):
         print(f"  {count}: {printable(str(reason))}")
+    for answer in answers:
+        for predictions in zip(*answer, strict=True):
+            _sum_up(predictions, samples)
 
 
 def models(
@@ -83,6 +87,31 @@ def models(
     )
 
 
+def _sum_up(predictions: tuple["Prediction", ...], table: "Table") -> None:
+    """Say how one target's predictions agree with its true values, if the table has any."""
+    from flavorwatch.scoring.agreement import agreement
+    from flavorwatch.tables.numbers import is_missing
+
+    name = printable(f"{predictions[0].model}, {predictions[0].target}")
+    if any(each.ranking_only for each in predictions):
+        print(f"{name}: only a ranking among this lab's samples, with no intervals.")
+    if not (column := table.find(predictions[0].target)):
+        return
+    try:
+        if any(each.label for each in predictions):
+            truth = ["" if is_missing(text) else text for text in table.texts(column)]
+        else:
+            truth = table.numbers(column).tolist()
+    except UserError as error:
+        typer.echo(f"Warning: {name} is not compared with its true values. {error}", err=True)
+        return
+    found = agreement(zip(predictions, truth, strict=True))
+    if found.count:
+        print(f"{name}: {found}.")
+    if found.alert:
+        typer.echo(f"Warning: {name}: {found.alert}", err=True)
+
+
 def _check_out(out: Path, table: Path) -> None:
     if out.suffix.lower() in (".xlsx", ".xls", ".ods"):
         raise UserError(f"Predictions are written as CSV. Give --out {out.with_suffix('.csv')}.")
@@ -105,7 +134,9 @@ def _cells(prediction: "Prediction") -> list[object]:
     return [
         *(getattr(prediction, name) for name in _FIELDS),
         "; ".join(prediction.plausible_labels),
-        "; ".join(f"{driver.name} {driver.effect:+.3g}" for driver in prediction.drivers),
+        "; ".join(
+            f"{d.name} {d.effect:+.3g} ({'high' if d.high else 'low'})" for d in prediction.drivers
+        ),
         str(prediction.simulated).lower(),
         prediction.model_version,
     ]
@@ -113,7 +144,7 @@ def _cells(prediction: "Prediction") -> list[object]:
 
 def _describe(bundle: "Bundle") -> None:
     from flavorwatch.scoring.bundle import SIMULATED
-    from flavorwatch.scoring.summary import accuracy_text, form_name
+    from flavorwatch.scoring.summary import accuracy_text, form_name, input_extents
 
     manifest = bundle.manifest
     facts = {
@@ -127,6 +158,8 @@ def _describe(bundle: "Bundle") -> None:
     for key, text in facts.items():
         if text:
             print(f"{key:<11} {printable(text)}")
+    for warning in manifest.warnings:
+        print(f"{'warning':<11} {printable(warning)}")
     print()
     print_table(
         ["target", "samples", "held-out accuracy", "inputs", "may be unmeasured", "at a loss of"],
@@ -143,11 +176,7 @@ def _describe(bundle: "Bundle") -> None:
         ),
     )
     print()
-    extents = {
-        name: (extent.low, extent.median, extent.high)
-        for each in reversed(manifest.predictors)
-        for name, extent in zip(each.inputs, each.domain.extents, strict=True)
-    }
+    extents = {name: (e.low, e.median, e.high) for name, e in input_extents(manifest).items()}
     print_table(
         ["input", "quantity", "lowest", "median", "highest"],
         ((e.name, e.kind, *extents[e.name]) for e in manifest.inputs if e.name in extents),

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import overload
 
 import numpy as np
 
@@ -13,8 +14,10 @@ from flavorwatch.method.loading import parse_method
 from flavorwatch.scoring.form import Form
 from flavorwatch.scoring.manifest import MANIFEST_FILE, Manifest, Predictor, parse_manifest
 from flavorwatch.scoring.prediction import Features, Prediction, PredictionStatus
-from flavorwatch.scoring.readings import Readings, read_features
+from flavorwatch.scoring.readings import Readings, read_features, sheet_value
 from flavorwatch.scoring.session import Session
+from flavorwatch.scoring.tabular import Columns, read_columns, table_of
+from flavorwatch.tables.table import Table
 from flavorwatch.tables.text import read_bytes
 from flavorwatch.wording import listing
 
@@ -39,13 +42,36 @@ class Bundle:
     def name(self) -> str:
         return self.manifest.name
 
-    def predict(self, features: Features) -> tuple[Prediction, ...]:
-        """Return a prediction of each target for one run."""
-        try:
-            readings = read_features(self.manifest.inputs, features)
-        except ValueError as error:
-            return self.withhold(str(error))
-        return self.score(readings)
+    @overload
+    def predict(self, samples: Features) -> tuple[Prediction, ...]: ...
+
+    @overload
+    def predict(
+        self, samples: Table | Columns, unit: str | None = None
+    ) -> list[tuple[Prediction, ...]]: ...
+
+    def predict(
+        self, samples: Features | Table | Columns, unit: str | None = None
+    ) -> tuple[Prediction, ...] | list[tuple[Prediction, ...]]:
+        """Return a prediction of each target for one run, or a list of those for a table's rows.
+
+        A table may be a data frame or a mapping of columns. `unit` is that of amounts whose headers
+        name none.
+        """
+        manifest = self.manifest
+        if isinstance(samples, Features):
+            try:
+                readings = read_features(manifest.inputs, samples)
+            except ValueError as error:
+                return self.withhold(str(error))
+            fault = manifest.noise.fault(samples.compounds) if manifest.noise else None
+            batch = sheet_value(samples.bench, manifest.batch_column or "")
+            return self.score(replace(readings, batch=batch, gain_fault=fault))
+        table = samples if isinstance(samples, Table) else table_of(samples)
+        rows = read_columns(manifest.inputs, table, unit).rows
+        column = manifest.batch_column and table.find(manifest.batch_column)
+        batches = table.texts(column) if column else [""] * len(table)
+        return [self.score(Readings(r, batch=b)) for r, b in zip(rows, batches, strict=True)]
 
     def score(self, readings: Readings) -> tuple[Prediction, ...]:
         """Return a prediction of each target, from values in the order of the manifest's inputs."""
@@ -64,6 +90,8 @@ class Bundle:
             awaited = listing(forms[0].awaited(values))
             why = f"while awaiting {awaited}" if awaited else "which can spare more compounds"
             notes.append(f"From the form that needs fewer bench values, {why}.")
+        elif form.predictor.withheld and (awaited := listing(forms[0].awaited(values))):
+            notes.append("" if forms[0].predictor.withheld else f"Give {awaited} for a result.")
         if readings.assumed:
             notes.append(f"The model's table named no units, so it was given {readings.assumed}.")
         return self._noted(answer, *notes)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from pydantic import PositiveFloat
+from pydantic import NonNegativeFloat, PositiveFloat
 
 from flavorwatch.arrays import Floats, Mask
 from flavorwatch.scoring.inputs import Part
@@ -14,6 +14,7 @@ from flavorwatch.scoring.inputs import Part
 ASSUMED_LEVEL_SHARE = 0.6
 # One input moves by at most this much a step, however widely it ranged: four steps are tenfold.
 MAX_LOG_STEP = 0.6
+MIN_FOR_LEVEL = 5
 
 
 class Extent(Part):
@@ -21,6 +22,7 @@ class Extent(Part):
 
     An input that was never negative is judged as `log(value + offset)`, and `centre` and `spread`
     are on that scale. `usual` is its median where detected, if it counts towards a row's level.
+    `weight` is its share in a row's scale, which rests on the steadiest inputs.
     """
 
     low: float
@@ -30,6 +32,7 @@ class Extent(Part):
     centre: float
     spread: PositiveFloat
     usual: PositiveFloat | None
+    weight: NonNegativeFloat = 0.0
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class Departure:
 
     `level` is the median log ratio of the detected inputs to their usual values. `deviations` are
     standard scores, and `excess` counts the steps above (+) or below (-) each input's range.
+    `scale` is the weighted mean log ratio to the medians, over `scale_share` of the weights.
     """
 
     detected_share: float
@@ -45,6 +49,8 @@ class Departure:
     deviations: Floats
     excess: Floats
     distance: float
+    scale: float
+    scale_share: float
 
 
 class Limits(Part):
@@ -55,6 +61,7 @@ class Limits(Part):
     above: float
     below: float
     distance: float
+    scale: float | None = None
 
 
 class Domain(Part):
@@ -90,6 +97,15 @@ class Domain(Part):
         if departure.distance > limits.distance:
             most = ", ".join(names[i] for i in np.argsort(-np.abs(departure.deviations))[:3])
             return f"The profile is unlike the model's training samples, most of all in {most}."
+        # With some of the steady inputs unmeasured, the scale is that much less certain.
+        if limits.scale and abs(departure.scale) * np.sqrt(departure.scale_share) > limits.scale:
+            weights = np.array([each.weight for each in self.extents]) * (row > 0)
+            steady = ", ".join(names[i] for i in np.argsort(-weights)[:3] if weights[i])
+            return (
+                f"The values that vary least ({steady}) are {np.exp(abs(departure.scale)):.2g} "
+                f"times {'higher' if departure.scale > 0 else 'lower'} than in the model's "
+                "training samples. Check the units, the dilution and the detector."
+            )
         return None
 
 
@@ -103,7 +119,7 @@ class Ruler:
         self.lows, self.medians, self.highs, self._offset, self._centre, self._spread, usual = (
             np.array(columns, dtype=np.float64).T
         )
-        self._log_usual = np.log(usual)
+        self._log_usual, self._weights = np.log(usual), np.array([e.weight for e in extents])
         self._logged: Mask = ~np.isnan(self._offset)
         self._step = np.where(self._logged, np.minimum(self._spread, MAX_LOG_STEP), self._spread)
 
@@ -116,13 +132,27 @@ class Ruler:
         deviations = np.where(known, (scaled - self._centre) / self._spread, 0.0)
         excess = np.where(known, (scaled - np.clip(scaled, *self._range)) / self._step, 0.0)
         middle = (len(ratios) - 1) // 2
+        steady = (self._weights > 0) & (row > 0)
+        weights = self._weights[steady]
         return Departure(
             float(detected.sum() / counted.sum()) if counted.any() else float(row[known].any()),
             float(ratios[middle] + ratios[~middle]) / 2 if len(ratios) else 0.0,
             deviations,
             excess,
             float(np.sqrt(np.square(np.clip(deviations, -10, 10)).sum() / max(known.sum(), 1))),
+            float(np.log(row[steady] / self.medians[steady]) @ weights / (weights.sum() or 1.0)),
+            float(weights.sum()),
         )
+
+    def profile(self, row: Floats, departure: Departure) -> Floats:
+        """Return a row's standard scores at the usual level, with NaN where unmeasured.
+
+        The size of an injection then hardly counts, given compounds enough to tell it by.
+        """
+        counted = ~np.isnan(self._log_usual)
+        factor = np.exp(-departure.level) if counted.sum() >= MIN_FOR_LEVEL else 1.0
+        scaled = on_scale(np.where(counted, row * factor, row), self._offset)
+        return np.asarray(np.clip((scaled - self._centre) / self._spread, -10, 10))
 
     @cached_property
     def _range(self) -> tuple[Floats, Floats]:

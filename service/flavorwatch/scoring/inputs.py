@@ -57,6 +57,11 @@ class Input(Part):
         over = f" over {self.relative_to}" if self.relative_to else ""
         return f"{self.quantity}{over}" + (f" in {self.unit}" if self.unit else "")
 
+    @property
+    def is_raw(self) -> bool:
+        """Whether it is a peak's size with no internal standard, which follows the injection."""
+        return self.quantity in (Quantity.HEIGHT, Quantity.AREA) and not self.relative_to
+
     def factor_from(self, unit: str | None) -> float:
         """Return what turns a value into this input's unit, taking no unit for the same unit."""
         if unit is None or self.unit is None:
@@ -73,6 +78,11 @@ class Input(Part):
         if (self.quantity is Quantity.FINGERPRINT) != (self.mz is not None and self.mz >= 0):
             raise ValueError("a fingerprint's bins have a mass, and no other input has")
         return self
+
+
+def label_key(label: str) -> str:
+    """Return what the spellings of a class or a batch share: `Ripe` and `ripe`, 2016 and 2016.0."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", " ".join(label.casefold().split()))
 
 
 def header_input(header: str) -> Input:

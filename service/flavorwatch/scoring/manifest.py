@@ -6,10 +6,13 @@ from typing import Annotated, Self
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, ValidationError, model_validator
 
 from flavorwatch.errors import UserError
+from flavorwatch.scoring.anchors import Anchors
+from flavorwatch.scoring.classes import ClassProfiles
 from flavorwatch.scoring.domain import Domain
+from flavorwatch.scoring.gain import NoiseLevel
 from flavorwatch.scoring.inputs import Input, Part
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST_FILE = "manifest.json"
 CONFIDENCE = 0.9
 
@@ -29,6 +32,26 @@ class Tolerance(Part):
     margin: NonNegativeFloat | None
 
 
+class BatchResult(Part):
+    """How a model did on one batch that was left out."""
+
+    name: str
+    bias: float
+    coverage: float
+
+
+class Errors(Part):
+    """Standard deviations of a numeric target, and of the two parts of a model's held-out error.
+
+    `shared` is the part that a whole batch has in common, and None if no batches were known.
+    """
+
+    target: NonNegativeFloat
+    within: NonNegativeFloat
+    shared: NonNegativeFloat | None = None
+    worst_batch: BatchResult | None = None
+
+
 class Check(Part):
     """A simulated row, with None where unmeasured, and the model's outputs when it was exported."""
 
@@ -42,6 +65,9 @@ class Predictor(Part):
     Its output has a probability for each of `classes`, or else the value in `column`. `effects`
     has each input's typical effect on a prediction. `tolerances` rise from the usual case.
     `samples` counts the training rows, and `groups` those that were held out together.
+
+    The fields after `checks` came with format 2. `withheld` is why it never answers, if so.
+    `follows_gain` marks a model whose answer changes if every raw peak is doubled.
     """
 
     target: str
@@ -58,10 +84,21 @@ class Predictor(Part):
     effects: tuple[NonNegativeFloat, ...]
     domain: Domain
     checks: tuple[Check, ...] = Field(min_length=1)
+    composition: str = ""
+    withheld: str | None = None
+    errors: Errors | None = None
+    class_profiles: ClassProfiles | None = None
+    follows_gain: bool = False
+    ranking_only: bool = False
+    anchors: Anchors | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         lists = self.inputs, self.effects, self.domain.extents, *(c.row for c in self.checks)
+        if profiles := self.class_profiles:
+            if len(profiles.centres) != len(self.classes):
+                raise ValueError("its classes and their profiles differ in number")
+            lists = *lists, profiles.weights, *profiles.centres
         if len(set(map(len, lists))) > 1:
             raise ValueError("its inputs, effects, extents and check rows differ in length")
         widths = {len(check.outputs) for check in self.checks}
@@ -81,9 +118,12 @@ class Provenance(Part):
 
 
 class Manifest(Part):
-    """The predictors of one target are its forms, best first. `method` is a method file's text."""
+    """The predictors of one target are its forms, best first. `method` is a method file's text.
 
-    format: int = FORMAT
+    `warnings` are those of training. `batch_column` is the sheet's column for a season or a panel.
+    """
+
+    format: int = 1
     name: str = Field(min_length=1)
     description: str = ""
     simulated: bool
@@ -91,6 +131,9 @@ class Manifest(Part):
     method: str | None = None
     inputs: tuple[Input, ...]
     predictors: tuple[Predictor, ...] = Field(min_length=1)
+    warnings: tuple[str, ...] = ()
+    batch_column: str | None = None
+    noise: NoiseLevel | None = None
 
     @property
     def targets(self) -> tuple[str, ...]:

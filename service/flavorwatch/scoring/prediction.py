@@ -28,10 +28,22 @@ class PredictionStatus(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Driver:
-    """An input that moved a prediction, and by how much."""
+    """An input that moved a prediction, and by how much.
+
+    `high` says whether it was above its training median. It is None in format 1 ledgers.
+    """
 
     name: str
     effect: float
+    high: bool | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ClassProbability:
+    """The probability that a sample is of one class."""
+
+    label: str
+    probability: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +51,8 @@ class Prediction:
     """One model's answer for one target. A withheld one has a reason and no numbers.
 
     `plausible_labels` is the prediction set. `simulated` marks a model trained on simulated data.
+    What `probabilities` lacks of 1 is the chance of a class that the model was not trained on.
+    A value that is `ranking_only` orders one lab's samples. It has no interval and meets no limit.
     """
 
     model: str
@@ -54,3 +68,5 @@ class Prediction:
     probability: float | None = None
     plausible_labels: tuple[str, ...] = ()
     drivers: tuple[Driver, ...] = ()
+    probabilities: tuple[ClassProbability, ...] = ()
+    ranking_only: bool = False

@@ -15,6 +15,7 @@ from flavorwatch.scoring.inputs import Input, Quantity, header_input
 from flavorwatch.scoring.prediction import Features
 from flavorwatch.tables.names import compound_key
 from flavorwatch.tables.numbers import parse_number
+from flavorwatch.tables.table import column_key
 
 Item = TypeVar("Item")
 _FROM_SHEET = {Quantity.BENCH, Quantity.AMOUNT, Quantity.UNSTATED}
@@ -31,11 +32,14 @@ class Readings:
     """One value an input, NaN where unmeasured. `assumed` says what stood for unstated inputs.
 
     `off_scale` is +1 for a peak that was too large to measure, -1 for one too small, and else 0.
+    `batch` is the sample's season or panel. `gain_fault` says why raw peak sizes are in doubt.
     """
 
     values: Floats
     assumed: str | None = None
     off_scale: Floats | None = None
+    batch: str = ""
+    gain_fault: str | None = None
 
 
 def by_key(named: Sequence[tuple[str, Item]]) -> dict[str, Item]:
@@ -46,6 +50,13 @@ def by_key(named: Sequence[tuple[str, Item]]) -> dict[str, Item]:
 def matching(wanted: Input, indexed: Mapping[str, Item]) -> Item | None:
     """Return the item that stands for an input."""
     return next((indexed[key] for key in wanted.keys if key in indexed), None)
+
+
+def sheet_value(values: Mapping[str, str], header: str) -> str:
+    """Return a run's cell of a sheet column, however that sheet spelt the header."""
+    return next(
+        (text for name, text in values.items() if column_key(name) == column_key(header)), ""
+    )
 
 
 def read_features(inputs: Sequence[Input], features: Features) -> Readings:

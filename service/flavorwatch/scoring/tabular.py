@@ -1,8 +1,9 @@
 """A table's columns as the numbers that a model takes."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -13,6 +14,26 @@ from flavorwatch.tables.table import Table
 from flavorwatch.wording import listing
 
 _ANY_KIND = (Quantity.UNSTATED, Quantity.BENCH)
+
+
+class Columns(Protocol):
+    """A data frame or a mapping: it gives each column's values by its name."""
+
+    def __getitem__(self, name: str, /) -> Iterable[Any]: ...
+
+
+def table_of(columns: Any) -> Table:
+    """Return `Columns` as a table whose lines count from 1. None and NaN are empty cells."""
+    names = list(columns if isinstance(columns, Mapping) else columns.columns)
+    cells = tuple([_cell(value) for value in columns[name]] for name in names)
+    if len(set(map(len, cells))) != 1:
+        raise UserError("The table needs columns of one length. Give each a value for each sample.")
+    return Table("the table", tuple(map(str, names)), cells, tuple(range(1, len(cells[0]) + 1)))
+
+
+def _cell(value: object) -> str:
+    text = str(value)
+    return "" if text in ("None", "nan", "<NA>") else text
 
 
 @dataclass(frozen=True)

@@ -121,7 +121,7 @@ def test_wrong_calls_name_the_cause(command, options, cause, table, tmp_path):
 
 def test_a_row_without_signal_is_named(table, tmp_path):
     table.write_text(table.read_text() + "p99,_mutant,0" + ",0" * len(INPUTS) + "\n")
-    with pytest.raises(UserError, match="No signal in line 74"):
+    with pytest.raises(UserError, match="No signal in p99"):
         flavorlab("fingerprint", table, "--target", "kind", "--out", tmp_path / "out")
 
 

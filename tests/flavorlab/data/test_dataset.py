@@ -96,6 +96,6 @@ def test_the_row_numbers_of_a_sorted_table_are_no_input(tmp_path):
 def test_other_ratings_a_coded_class_and_an_empty_column_are_noted(tmp_path):
     columns = {"stage": ["a", "b", "c"] * 20, "code": [2, 3, 1] * 20, "hexanal": [None] * 60}
     notes = " ".join(load(tmp_path, ["stage"], columns=columns)[0].notes)
-    assert "ratings or design: 'liking'" in notes
+    assert "'liking' looks like a rating" in notes
     assert "'code' all but equals" in notes
     assert "Empty, and so no inputs: 'hexanal'" in notes

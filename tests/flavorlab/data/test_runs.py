@@ -108,9 +108,9 @@ def test_the_inputs_are_the_best_that_the_runs_have(study_of):
     assert study_of(make_runs(method(), "ng/g")).inputs[0].kind == "amount in ng/g"
     assert [each.mz for each in study_of(make_runs(None)).inputs] == [1, 2, 3, 4, 5]
     study = study_of(make_runs(method(first='internal_standard = "hexanal"')))
-    assert [each.kind for each in study.inputs[:2]] == ["height over hexanal", "height"]
+    assert [each.kind for each in study.inputs[:2]] == ["height over hexanal"] * 2
     heights = orchard.samples(30)[0][0]
-    assert study.datasets[0].rows[0, :2] == pytest.approx([heights[0] / heights[1], heights[2]])
+    assert study.datasets[0].rows[0, :2] == pytest.approx(heights[[0, 2]] / heights[1])
 
 
 def test_the_bundle_gives_a_training_run_what_the_fitted_model_does(study_of, runs, tmp_path):

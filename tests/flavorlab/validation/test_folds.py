@@ -59,11 +59,18 @@ def test_a_class_missing_from_a_fold_has_no_probability():
     assert held.predicted[0].tolist() == [0, 0.5, 0.5]
 
 
-def test_r_is_the_mean_within_folds():
+def test_r_is_the_mean_within_folds_and_the_rest_are_pooled():
     truth, predicted = np.array([1.0, 2, 3, 11, 12, 13]), np.array([1.0, 2, 3, 13, 12, 11])
     metrics = regression_metrics(truth, predicted, np.repeat([0, 1], 3))
     assert metrics == pytest.approx(
-        {"r": 0, "r2": 1 - 8 / 154, "rmse": (8 / 6) ** 0.5, "mae": 2 / 3}
+        {
+            "r": 0,
+            "r_pooled": 150 / 154,
+            "bias": 0,
+            "r2": 1 - 8 / 154,
+            "rmse": (8 / 6) ** 0.5,
+            "mae": 2 / 3,
+        }
     )
 
 

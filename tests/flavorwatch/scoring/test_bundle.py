@@ -44,7 +44,7 @@ def test_its_files_make_the_same_bundle_elsewhere(original, tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda m, p: m.update(format=2, novelty=1), "format 2.*Upgrade"),
+        (lambda m, p: m.update(format=3, novelty=1), "format 3.*Upgrade"),
         (lambda m, p: m.pop("simulated"), "simulated: Field required"),
         (lambda m, p: p.update(file="../fruit/model.onnx"), "file: String should match"),
         (lambda m, p: p.update(sha256="0" * 64), "does not match the hash"),

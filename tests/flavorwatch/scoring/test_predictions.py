@@ -4,6 +4,7 @@ from support import orchard
 from support.orchard import AMOUNTS, BRIX, COMPOUNDS, TYPICAL, features
 
 from flavorwatch.method.results import CompoundStatus
+from flavorwatch.scoring.domain import Ruler
 from flavorwatch.scoring.inputs import Input
 from flavorwatch.scoring.readings import Readings
 
@@ -146,9 +147,15 @@ def test_unstated_inputs_take_amounts_or_else_heights_and_say_which(tmp_path):
     assert one(model, unit=None).value == one(model).value
     uncalibrated = {"ester 16": {"amount": None, "unit": None}}
     assert "Unmeasured: 1" in one(model, changes=uncalibrated).reason
-    doubled = dict.fromkeys(COMPOUNDS, 40.0)
-    assert model.score(Readings(np.full(20, 40.0)))[0].status == "ok"
-    assert_withheld(one(model, doubled), "times higher")
+
+
+def test_assumed_units_leave_less_room_for_the_level(tmp_path):
+    domain = orchard.bundle(tmp_path).manifest.predictors[0].domain
+    domain = domain.model_copy(update={"limits": domain.limits.model_copy(update={"scale": None})})
+    row = np.full(20, 40.0)
+    doubled = row, Ruler(domain.extents).measure(row), COMPOUNDS
+    assert domain.fault(*doubled) is None
+    assert "times higher" in domain.fault(*doubled, assumed=True)
 
 
 @pytest.mark.parametrize("flag", ["saturated", "above_calibration", "below_calibration"])

@@ -13,6 +13,7 @@ from flavorlab.report.folder import Report, inputs_section
 from flavorlab.report.page import Block, Caution, Grid, Plot, Section
 from flavorlab.report.style import BLUE, GREY, ORANGE, new_figure, plot_style
 from flavorlab.validation.crossvalidation import HeldOut
+from flavorlab.validation.folds import is_grouped
 from flavorlab.validation.significance import chance_accuracy
 
 FILES = SCORES, PREDICTIONS = "scores.csv", "predictions.csv"
@@ -20,7 +21,8 @@ NOTABLE_DROP = 0.05
 FEW_ROWS = 30
 METHOD = (
     "Imputation, scaling and tuning are fitted inside each training fold, and every model gets the "
-    "same folds. r is the mean over folds of the correlation within a fold; the other metrics pool "
+    "same folds. r is the mean over folds of the correlation within a fold, as in the paper. It "
+    "misses an error that a fold shares, so with --group r_pooled leads. The other metrics pool "
     "the held-out rows. SD is the spread between repeats, which shows how much the folds matter, "
     "not how another harvest would differ.",
     "A model trails the best if its squared error, or its rate of wrong classes, is higher by a "
@@ -39,7 +41,9 @@ def comparison_report(comparisons: Sequence[Comparison]) -> Report:
         "Rows were taken as independent. If some share a genotype, a panel or a fruit, these "
         "figures are too high for new ones: name that column with --group."
     )
-    method: list[Block] = [*METHOD] if group else [*METHOD, Caution(independent)]
+    method: list[Block] = (
+        [*METHOD] if is_grouped(datasets[0].groups) else [*METHOD, Caution(independent)]
+    )
     scores = [row for comparison in comparisons for row in _scores(comparison)]
     predictions = [row for comparison in comparisons for row in _predictions(comparison)]
     return Report(
@@ -86,7 +90,7 @@ def _cautions(comparison: Comparison) -> Iterator[str]:
             f"in random folds to {result.mean(metric):.2f} in grouped ones. Expect the lower "
             f"figure on a new {dataset.grouped_by}."
         )
-    floors = {"r2": 0.0} if metric == "r" else {metric: chance_accuracy(dataset.target)}
+    floors = {"r2": 0.0} if metric != "accuracy" else {metric: chance_accuracy(dataset.target)}
     if any(result.mean(score) <= floor for score, floor in floors.items()):
         yield f"For {name!r}, even {best} errs no less than a guess that ignores the inputs."
     for model, own in comparison.results.items():
@@ -99,7 +103,9 @@ def _cautions(comparison: Comparison) -> Iterator[str]:
 
 def _ranking(comparison: Comparison, *, brief: bool) -> Grid:
     metric = comparison.metric
-    others = [] if brief else [*comparison.results[comparison.best].metrics][1:]
+    others = [name for name in comparison.results[comparison.best].metrics if name != metric]
+    if brief:
+        others = ["r2", "bias"] if metric == "r_pooled" else []
     random = [f"{metric}, random folds"] if comparison.random else []
     rows = [
         [

@@ -15,11 +15,10 @@ from flavorlab.data.dataset import Dataset
 from flavorlab.estimators.entry import ModelEntry, Task
 from flavorlab.estimators.registry import entries, find_entry
 from flavorlab.validation.crossvalidation import HeldOut
-from flavorlab.validation.folds import Folds, Target, group_numbers
+from flavorlab.validation.folds import Folds, Target, group_numbers, is_grouped
 from flavorwatch.arrays import Floats
 from flavorwatch.errors import UserError
 
-HEADLINES = {Task.REGRESSION: "r", Task.CLASSIFICATION: "accuracy"}
 SIGNIFICANCE = 0.05
 Key = TypeVar("Key")
 
@@ -97,7 +96,7 @@ class Comparison:
 
     @property
     def metric(self) -> str:
-        return HEADLINES[self.dataset.task]
+        return headline_metric(self.dataset)
 
     @property
     def best(self) -> str:
@@ -123,7 +122,7 @@ def compare_models(
             )
             for data in datasets
             for entry in chosen[data.task]
-            for random in ([False] if data.groups is None else [False, True])
+            for random in ([False, True] if is_grouped(data.groups) else [False])
         }
     )
     comparisons = []
@@ -131,7 +130,7 @@ def compare_models(
         name = data.target_name
         own = {m: r for (of, m, ungrouped), r in results.items() if of == name and not ungrouped}
         random = {m: r for (of, m, ungrouped), r in results.items() if of == name and ungrouped}
-        scores = {m: np.nan_to_num(r.mean(HEADLINES[data.task]), nan=-2) for m, r in own.items()}
+        scores = {m: np.nan_to_num(r.mean(headline_metric(data)), nan=-2) for m, r in own.items()}
         ranked = {m: own[m] for m in sorted(own, key=lambda m: -scores[m])}
         comparisons.append(Comparison(data, ranked, random))
         require_success(comparisons[-1].best, data, ranked[comparisons[-1].best])
@@ -149,6 +148,13 @@ def choose_entries(
         suited = [name for name in names if name not in elsewhere] or names or entries(task)
         chosen[task] = [find_entry(name, task) for name in dict.fromkeys(suited)]
     return chosen
+
+
+def headline_metric(dataset: Dataset) -> str:
+    """Return the metric that leads. The paper's `r` does so only without `--group`."""
+    if dataset.task is Task.CLASSIFICATION:
+        return "accuracy"
+    return "r" if dataset.individuals is None else "r_pooled"
 
 
 def called(held_out: HeldOut) -> Target:

@@ -39,7 +39,7 @@ def read_markers(path: Path, individual: str) -> Genotypes:
 
 def untyped_notes(datasets: Sequence[Dataset], genotypes: Genotypes) -> list[str]:
     """Name the rated individuals that have no markers, as a misspelt id has none."""
-    ids = (name for data in datasets for name in np.asarray(data.groups).tolist())
+    ids = (name for data in datasets for name in np.asarray(data.individuals).tolist())
     notes = Notes()
     notes.name(
         "Not tested, for want of markers", (i for i in ids if id_key(i) not in genotypes.rows)
@@ -50,13 +50,13 @@ def untyped_notes(datasets: Sequence[Dataset], genotypes: Genotypes) -> list[str
 def compare_genomic(
     datasets: Sequence[Dataset], genotypes: Genotypes, entry: ModelEntry, protocol: ValidationPlan
 ) -> list[GenomicComparison]:
-    """Compare GBLUP with `entry`. Each dataset's groups are its individuals.
+    """Compare GBLUP with `entry`. Each dataset must name its individuals.
 
     Where some individuals lack markers, `entry` also gets a turn with them in its training rows.
     """
     plans, typed = {}, {}
     for data in datasets:
-        ids = np.asarray(data.groups)
+        ids = np.asarray(data.individuals)
         places = np.array([genotypes.rows.get(id_key(name), -1) for name in ids])
         known = places >= 0
         typed[data.target_name] = len(set(places[known]))
@@ -66,7 +66,7 @@ def compare_genomic(
                 f"individuals with {data.target_name!r}, and a model needs {MIN_ROWS}. "
                 "Check that both tables spell the ids alike."
             )
-        shared = replace(data, rows=data.rows[known], target=data.target[known], groups=ids[known])
+        shared = data.where(known)
         markers = replace(shared, inputs=(), rows=genotypes.dosages[places[known]])
         plans[data.target_name, GENOMIC] = protocol.trials(GBLUP, markers)
         plans[data.target_name, METABOLOMIC] = trials = protocol.trials(entry, shared)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from matplotlib.figure import Figure
 
-from flavorlab.analyses.compare.study import HEADLINES
+from flavorlab.analyses.compare.study import headline_metric
 from flavorlab.analyses.learning_curve.study import CurvePoint
 from flavorlab.data.dataset import Dataset
 from flavorlab.report.folder import Report, inputs_section
@@ -24,7 +24,7 @@ def learning_curve_report(datasets: Sequence[Dataset], points: Sequence[CurvePoi
     sections = []
     for dataset in datasets:
         own = [point for point in points if point.dataset is dataset]
-        blocks = Plot(_plot(own, HEADLINES[dataset.task]), CAPTION), _grid(own)
+        blocks = Plot(_plot(own, headline_metric(dataset)), CAPTION), _grid(own)
         sections.append(Section(dataset.target_name, blocks))
     return Report(
         "Accuracy against training size",
@@ -44,7 +44,7 @@ def _grid(points: Sequence[CurvePoint]) -> Grid:
     rows = [
         (p.model, p.dataset.target_name, round(p.training_rows), metric, *_score(p, metric))
         for p in points
-        for metric in [HEADLINES[p.dataset.task]]
+        for metric in [headline_metric(p.dataset)]
     ]
     return Grid(HEADER, rows)
 

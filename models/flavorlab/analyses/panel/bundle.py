@@ -7,11 +7,11 @@ from pathlib import Path
 from flavorlab.analyses.panel.method import compound_of, method_outline, short_method
 from flavorlab.analyses.panel.study import Panel
 from flavorlab.data.training_set import TrainingSet
-from flavorlab.report.folder import PAGE
+from flavorlab.training.api import write_with_report
 from flavorlab.training.models import build_estimator
 from flavorlab.training.predictor import finish_predictor
-from flavorlab.training.report import skill_warning, write_report
-from flavorlab.training.writing import check_destination, write_bundle
+from flavorlab.training.report import skill_warning
+from flavorlab.training.writing import check_destination
 from flavorlab.validation.fitting import fit_model
 from flavorwatch.errors import UserError
 from flavorwatch.method.loading import method_text
@@ -52,11 +52,8 @@ def write_products(
     validation = f"folds that each chose their own inputs from {len(study.inputs)}, seed {seed}"
     provenance = Provenance(source=study.source, validation=validation, created=str(date.today()))
     name = folder.resolve().name
-    bundle = write_bundle(
-        folder / BUNDLE, trained, provenance, name=name, method=method, simulated=study.simulated
-    )
     narrowed = replace(study, datasets=[t.dataset for t in trained], inputs=inputs, method=method)
-    write_report(folder / BUNDLE / PAGE, bundle, narrowed, trained)
+    write_with_report(folder / BUNDLE, narrowed, trained, provenance, name)
     text = method_text(method) if method else method_outline(name, inputs)
     for place in folder, own:
         (place / METHOD_FILE).write_text(text, encoding="utf-8")

@@ -90,7 +90,7 @@ def rank_genotypes(population: Population, entry: ModelEntry, folds: Folds) -> R
     predicted = np.column_stack(
         [_means(names, population.genotypes[used], v[used]) for v in values]
     )
-    rated = np.column_stack([_means(names, np.asarray(d.groups), d.target) for d in datasets])
+    rated = np.column_stack([_means(names, np.asarray(d.individuals), d.target) for d in datasets])
     centres, scales = np.array([(d.target.mean(), d.target.std()) for d in datasets]).T
     shares = population.weights / np.abs(population.weights).sum()
     index, panel_index = (((means - centres) / scales) @ shares for means in (predicted, rated))
@@ -116,7 +116,7 @@ def _predict(
     held_out = cross_validate(estimator, data.rows, data.target, data.groups, folds)
     predicted = predict_rows(fit_model(estimator, data.rows, data.target, data.groups), rows)
     for fold, model in enumerate(held_out.models):
-        unseen = np.isin(population.genotypes, np.asarray(data.groups)[held_out.folds == fold])
+        unseen = np.isin(population.genotypes, np.asarray(data.individuals)[held_out.folds == fold])
         predicted[unseen] = predict_rows(model, rows[unseen])
 
     domain = fit_domain(data.rows, [header_input(name) for name in data.inputs], data.groups)

@@ -55,6 +55,12 @@ class DefaultRegressor(RegressorMixin, BaseEstimator):
         rows = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", reset=False)
         return np.asarray(self.members_.predict(rows) @ self.weights_)
 
+    @property
+    def composition_(self) -> str:
+        """The members' weights, in words."""
+        names = "a Gaussian process", "a sparse regression", "extra trees", "boosted trees"
+        return "; ".join(f"{w:.0%} {name}" for w, name in zip(self.weights_, names, strict=True))
+
     def to_onnx(self, graph: Graph, rows: str) -> str:
         return ops.linear(graph, self.members_.to_onnx(graph, rows), self.weights_)
 

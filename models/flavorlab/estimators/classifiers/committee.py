@@ -66,6 +66,11 @@ class Committee(ClassifierMixin, BaseEstimator):
         votes = [graph.op("Mul", m.scorer.to_onnx(graph, rows), m.factor) for m in self.members_]
         return graph.op("Softmax", graph.op("Add", graph.op("Sum", *votes), self.log_priors_))
 
+    @property
+    def composition_(self) -> str:
+        """The chosen candidates and their shares of the vote, in words."""
+        return "; ".join(f"{member.share:.0%} {member.name}" for member in self.members_)
+
     def _choose_members(
         self, families: Sequence[Family], training: LabelledRows, groups: Groups, most: int
     ) -> None:

@@ -1,0 +1,1 @@
+"""Fitting a finished bundle to another lab, season or panel, without its training rows."""
