@@ -14,7 +14,7 @@ from flavorlab.estimators.blend.process import fit_process
 from flavorlab.estimators.blend.regressor import DefaultRegressor
 from flavorlab.estimators.entry import Task
 from flavorlab.estimators.registry import find_entry
-from flavorlab.validation.conformal import coverage
+from flavorlab.validation.conformal import covered_rows
 from flavorlab.validation.crossvalidation import cross_validate
 from flavorlab.validation.folds import Folds
 from flavorwatch.parallel import workers
@@ -45,7 +45,7 @@ def flavor_scores(dataset, repeat):
     held = cross_validate(
         DefaultRegressor(repeat), dataset.rows, dataset.target, None, Folds(10, repeat)
     )
-    covered = coverage(held.truth, held.predicted, held.folds)
+    covered = covered_rows(held).mean()
     scores = held.metrics()["r"], undistilled_r(held, dataset.rows), covered
     print(dataset.target_name, repeat, *scores, file=sys.stderr)
     return scores

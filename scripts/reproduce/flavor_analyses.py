@@ -1,7 +1,6 @@
 """The analyses of Colantonio et al. (2022) beside the published results, where there are any."""
 
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -106,11 +105,7 @@ def genomic():
 if __name__ == "__main__":
     fruits = {
         "tomato": load_datasets(FLAVOR / "tomato.csv", [*TRAITS, "umami"], ignore=["panel"]),
-        "blueberry": [
-            # The paper takes its one pair of near-copies for two samples.
-            replace(each, groups=None)
-            for each in load_datasets(FLAVOR / "blueberry.csv", TRAITS, ignore=["season"])
-        ],
+        "blueberry": load_datasets(FLAVOR / "blueberry.csv", TRAITS, ignore=["season"]),
     }
     variance(fruits)
     effects(fruits["tomato"][TRAITS.index("sweetness")])

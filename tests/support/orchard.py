@@ -68,5 +68,17 @@ def write_table(path: Path, count=60, **columns):
     rows, liking = samples(count)
     own = {"name": [f"fruit {n}" for n in range(count)], "liking": liking, "stage": stages(liking)}
     every = own | dict(zip((*COMPOUNDS, "Brix"), rows.T, strict=True)) | columns
-    write_csv(path, list(every), zip(*every.values(), strict=True))
+    return write_columns(path, every)
+
+
+def harvest(count, seed=0, *, offsets=(0,), first=2020):
+    """Return columns of fruit from some seasons, each of whose ratings share an offset."""
+    (rows, liking), season = samples(count, seed), np.arange(count) % len(offsets)
+    names = [f"fruit {n}" for n in range(count)]
+    own = {"name": names, "season": first + season, "liking": liking + np.array(offsets)[season]}
+    return own | dict(zip((*COMPOUNDS, "Brix"), rows.T, strict=True))
+
+
+def write_columns(path: Path, columns):
+    write_csv(path, list(columns), zip(*columns.values(), strict=True))
     return path

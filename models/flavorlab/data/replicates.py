@@ -32,7 +32,7 @@ SURE_RATIO, LIKELY_RATIO, HABIT_SHARE = 0.15, 0.6, 0.5
 MIN_INPUTS = 5
 _FAR = 1e4
 _NAMED_REPLICATE = re.compile(
-    r"(.*?\w)(?:[\s_.(-]+|(?<=\d))(?:rep|repl|replicate|inj|injection|dup|tech)[\s_.#-]*\w{1,2}\)?"
+    r"(.*?\w)(?:[\s_.(-]+|(?<=\d))(?:rep|repl|replicate|inj|injection|dup|tech)[\s_.#-]*(?:\d+|[a-z])\)?"
     r"(?:\.[a-z.]+)?",
     re.I,
 )

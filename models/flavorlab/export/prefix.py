@@ -10,7 +10,8 @@ from flavorwatch.arrays import Floats, Mask
 def behind_conversion(content: bytes, given: Mask, factors: Floats, shifts: Floats) -> bytes:
     """Return a model that takes only the `given` inputs, and multiplies and shifts them first.
 
-    The arrays have an entry for each of the original's inputs, which sees NaN for the others.
+    The arrays have an entry for each of the original's inputs. One that is not given has a factor
+    of NaN, to leave a gap, or of 0, to take its shift as its value.
     """
     model = onnx.load_model_from_string(content)
     graph = model.graph
@@ -19,8 +20,8 @@ def behind_conversion(content: bytes, given: Mask, factors: Floats, shifts: Floa
     rows, spread, scaled, shifted = (f"{old.name}_{step}" for step in ("lab", "all", "mul", "add"))
     arrays = {
         f"{rows}_places": np.maximum(np.cumsum(given) - 1, 0),
-        f"{rows}_factors": np.where(given, factors, np.nan),
-        f"{rows}_shifts": np.where(given, shifts, 0.0),
+        f"{rows}_factors": factors,
+        f"{rows}_shifts": shifts,
     }
     places, times, plus = arrays
     nodes = [

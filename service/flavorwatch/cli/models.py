@@ -158,7 +158,7 @@ def _describe(bundle: "Bundle") -> None:
     for key, text in facts.items():
         if text:
             print(f"{key:<11} {printable(text)}")
-    for warning in manifest.warnings:
+    for warning in (*manifest.adaptation_notes, *manifest.warnings):
         print(f"{'warning':<11} {printable(warning)}")
     print()
     print_table(

@@ -49,9 +49,13 @@ class Form:
         """Return the bench values that this form takes and the sample lacks."""
         return [name for index, name in self._bench if np.isnan(values[index])]
 
+    def has_bench_values(self, values: Floats) -> bool:
+        """Tell whether a sample has two thirds of the bench values that this form takes."""
+        return 3 * len(self.awaited(values)) <= len(self._bench)
+
     def is_ready(self, values: Floats) -> bool:
         """Tell whether a sample has this form's inputs, but for a few that it can spare."""
-        if 3 * len(self.awaited(values)) > len(self._bench):
+        if not self.has_bench_values(values):
             return False
         return self._tolerance(np.isnan(values[self._columns])) is not None
 

@@ -120,7 +120,8 @@ class Provenance(Part):
 class Manifest(Part):
     """The predictors of one target are its forms, best first. `method` is a method file's text.
 
-    `warnings` are those of training. `batch_column` is the sheet's column for a season or a panel.
+    `warnings` are those of training, and `adaptation_notes` those of the latest adapting.
+    `batch_column` is the sample sheet's column for a season or a panel.
     """
 
     format: int = 1
@@ -132,6 +133,7 @@ class Manifest(Part):
     inputs: tuple[Input, ...]
     predictors: tuple[Predictor, ...] = Field(min_length=1)
     warnings: tuple[str, ...] = ()
+    adaptation_notes: tuple[str, ...] = ()
     batch_column: str | None = None
     noise: NoiseLevel | None = None
 

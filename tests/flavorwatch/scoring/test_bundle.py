@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -122,3 +123,13 @@ def test_a_bundle_is_found_by_folder_or_by_name(folder, monkeypatch):
         find_bundle("coppy")
     with pytest.raises(UserError, match="flavorlab wrap"):
         find_bundle("model.onnx")
+
+
+def test_a_format_1_bundle_keeps_its_version_and_its_answers():
+    folder = Path(__file__).parents[2] / "formats/1/ledger/bundles/161fe3590616"
+    bundle = load_bundle(folder)
+    (answer,) = bundle.predict({"linalool": [50], "Brix": [8]})[0]
+    assert (bundle.manifest.format, bundle.version) == (1, folder.name)
+    assert (answer.value, answer.lower, answer.upper) == pytest.approx(
+        (36.64193, 31.04063, 42.243229)
+    )

@@ -1,4 +1,5 @@
 import csv
+import re
 
 import numpy as np
 import pytest
@@ -80,3 +81,28 @@ def test_models_lists_and_describes(model, capsys, monkeypatch):
     models("fruit")
     described = capsys.readouterr().out
     assert all(text in described for text in (model.version, "90% interval", "amount in ng/g"))
+
+
+def test_it_sums_up_against_true_values_and_warns_if_they_disagree(model, tmp_path, capsys):
+    predicted(model, orchard.write_table(tmp_path / "t.csv"))
+    said = capsys.readouterr()
+    assert re.search(r"fruit, liking: 60 true values, bias .*RMSE .*coverage \d+%", said.out)
+    assert not said.err
+    predicted(model, orchard.write_table(tmp_path / "t.csv", liking=orchard.samples(60)[1] + 30))
+    assert "60 of 60 true values lie outside" in capsys.readouterr().err
+    assert predicted(model, orchard.write_table(tmp_path / "t.csv", liking=["good"] * 60))
+    assert "not compared with its true values" in capsys.readouterr().err
+
+
+def test_a_mapping_or_a_data_frame_is_scored_as_a_table_is(model):
+    class Frame:
+        columns = orchard.COMPOUNDS
+
+        def __getitem__(self, name):
+            return mapping[name]
+
+    mapping = dict(zip(orchard.COMPOUNDS, ROWS.T, strict=True)) | {"ester 16": [None] * 60}
+    expected = [model.score(Readings(np.append(row[:-1], np.nan))) for row in ROWS]
+    assert model.predict(mapping) == model.predict(Frame()) == expected
+    with pytest.raises(UserError, match="columns of one length"):
+        model.predict(mapping | {"hexanal": [1.0]})

@@ -172,3 +172,14 @@ def test_the_full_form_spares_a_minor_bench_value_but_not_most_of_them(tmp_path)
     model = orchard.bundle(tmp_path, (*AMOUNTS[:-2], *bench, BRIX))
     assert "(pH)" in one(model, bench={"Brix": "12", "firmness": "20"}).reason
     assert "awaiting pH, firmness" in one(model, bench={"Brix": "12"}).reason
+
+
+def test_a_driver_says_whether_its_input_was_high_or_low(model):
+    drivers = one(model, TYPICAL | {"linalool": 45.0, "hexanal": 9.0}).drivers
+    found = [(d.name, d.high, d.effect > 0) for d in drivers[:2]]
+    assert found == [("linalool", True, True), ("hexanal", False, True)]
+
+
+@pytest.mark.parametrize(("factor", "words"), [(1 / 2, "times lower"), (2, "times higher")])
+def test_a_common_factor_is_caught_inside_every_inputs_range(model, factor, words):
+    assert_withheld(one(model, dict.fromkeys(COMPOUNDS, 20 * factor), bench={}), words)

@@ -8,6 +8,7 @@ from flavorwatch.scoring.inputs import Quantity
 from flavorwatch.scoring.prediction import Features, PredictionStatus
 from flavorwatch.scoring.readings import Readings, read_features
 from flavorwatch.scoring.shipped import find_bundle
+from flavorwatch.tables.reading import read_table
 
 
 @pytest.fixture(scope="module", params=["tomato", "blueberry"])
@@ -46,13 +47,12 @@ def test_it_is_small_and_has_its_card_and_its_method(bundle):
 
 def test_each_arriving_bench_value_is_used(bundle):
     volatiles, bench = typical(bundle)
-    waiting = sweetness(bundle, volatiles, {})
     low, high = (sweetness(bundle, volatiles, {"Brix": bench["Brix"] + d}) for d in (-1, 2))
     full = sweetness(bundle, volatiles, bench)
-    assert "Brix" in waiting.reason
-    assert waiting.lower < low.value < high.value - 1
+    assert "Brix" in sweetness(bundle, volatiles, {}).reason
+    assert low.value < high.value - 1
     assert full.reason is None
-    assert full.upper - full.lower < waiting.upper - waiting.lower
+    assert full.upper - full.lower < low.upper - low.lower
 
 
 def test_a_few_compounds_may_be_unmeasured_but_not_most(bundle):
@@ -66,11 +66,28 @@ def test_a_few_compounds_may_be_unmeasured_but_not_most(bundle):
 
 def test_a_result_is_not_lost_when_brix_arrives(bundle):
     volatiles, bench = typical(bundle)
-    fewer = {name: value for i, (name, value) in enumerate(volatiles.items()) if i % 7}
-    assert sweetness(bundle, fewer, {}).status is PredictionStatus.OK
-    assert sweetness(bundle, fewer, {"Brix": bench["Brix"]}).status is PredictionStatus.OK
+    fewer = {name: value for i, (name, value) in enumerate(volatiles.items()) if i % 24 != 23}
+    before, after = (bundle.predict(features(fewer, b)) for b in ({}, {"Brix": bench["Brix"]}))
+    served = [late for early, late in zip(before, after, strict=True) if early.status == "ok"]
+    assert {each.status for each in served} == {PredictionStatus.OK}
 
 
 @pytest.mark.parametrize("unit", ["ng/g", "ug/g/h"])
 def test_amounts_in_another_unit_are_withheld(bundle, unit):
     assert sweetness(bundle, *typical(bundle), unit).status is PredictionStatus.WITHHELD
+
+
+def test_a_threefold_dilution_is_withheld(bundle, data):
+    table = read_table(data / "tables" / "flavor" / f"{bundle.name}.csv")
+    columns = {name: table.numbers(name) for name in table.columns[2:]}
+    for divisor, least, most in (1, 0.97, 1), (3, 0, 0):
+        answers = bundle.predict({name: values / divisor for name, values in columns.items()})
+        assert least <= np.mean([[p.status == "ok" for p in row] for row in answers]) <= most
+
+
+def test_blueberry_sweetness_from_volatiles_alone_is_withheld():
+    bundle = load_bundle(find_bundle("blueberry"))
+    answer = sweetness(bundle, typical(bundle)[0], {})
+    assert (answer.status, answer.drivers) == ("withheld", ())
+    assert "not clearly better than a guess" in answer.reason
+    assert "Give Brix" in answer.reason

@@ -81,12 +81,13 @@ def adapt(bundle: Bundle | str | Path, source: Source | str | Path, out: str | P
                 }
             ),
             "predictors": predictors,
-            "warnings": tuple(dict.fromkeys([*notes, *home.manifest.warnings])),
+            "warnings": home.manifest.warnings,
+            "adaptation_notes": tuple(notes),
             "batch_column": samples.batch_column or home.manifest.batch_column,
         }
     )
     adapted = save_bundle(folder, manifest, model.files)
-    write_report(folder / PAGE, adapted, samples, list(rated.values()), notes)
+    write_report(folder / PAGE, adapted, samples, list(rated.values()))
     for note in notes:
         log.warning(note)
     for each in predictors:

@@ -17,7 +17,6 @@ from flavorwatch.arrays import Floats, Mask
 from flavorwatch.scoring.bundle import Bundle
 from flavorwatch.scoring.conformity import HALF_WIDTH
 from flavorwatch.scoring.domain import Extent, Ruler
-from flavorwatch.scoring.inputs import Quantity
 from flavorwatch.scoring.manifest import Errors, Predictor, Tolerance
 from flavorwatch.wording import listing
 
@@ -52,21 +51,15 @@ def move_target(
     """Return a target's forms on the lab's inputs, best first, or why none is of use there."""
     place = {each.name: index for index, each in enumerate(bundle.manifest.inputs)}
     has = measured_inputs(samples.rows[sound])
-    forms: dict[tuple[str, ...], tuple[float, Predictor, list[int]]] = {}
-    reason = ""
-    for predictor in (form.predictor for form in bundle.forms[target]):
-        columns = [place[name] for name in predictor.inputs]
-        if why := _why_immovable(predictor, has[columns]):
-            reason = why if not reason or predictor.withheld is None else reason
-            continue
-        errors = errors_of(predictor)
-        expected = _total(errors) ** 2 + _lost_variance(predictor, has[columns]) if errors else 0.0
-        own = [samples.inputs[i] for i in columns if has[i]]
-        bench = tuple(each.name for each in own if each.quantity is Quantity.BENCH)
-        if bench not in forms or expected < forms[bench][0]:
-            forms[bench] = expected, predictor, columns
-    best_first = sorted(forms.values(), key=lambda form: form[0])
-    return [_moved(bundle, p, c, has[c], samples, sound) for _, p, c in best_first] or reason
+    forms, moved, reason = bundle.forms[target], [], ""
+    for form in forms:
+        columns = [place[name] for name in form.predictor.inputs]
+        if form is forms[-1] or form.has_bench_values(np.where(has, 0.0, np.nan)):
+            why = _why_immovable(form.predictor, has[columns])
+            reason = reason or why or ""
+            if not why:
+                moved.append(_moved(bundle, form.predictor, columns, has[columns], samples, sound))
+    return moved or reason
 
 
 def errors_of(predictor: Predictor) -> Errors | None:
@@ -106,9 +99,7 @@ def _why_immovable(predictor: Predictor, given: Mask) -> str | None:
     skill = 1 - (_total(errors) / errors.target) ** 2 if errors else 1.0
     if skill < LEAST_SKILL:
         return f"The model is not clearly better than a guess: R² {skill:z.2f} in its own lab."
-    # Nothing says what a model from elsewhere makes of a gap.
-    intolerant = not given.all() and predictor.model.endswith(".onnx")
-    if intolerant or not given.any() or lost > MOST_LOST or skill * (1 - lost) < LEAST_SKILL:
+    if not given.any() or lost > MOST_LOST or skill * (1 - lost) < LEAST_SKILL:
         order = np.argsort(predictor.effects)[::-1]
         lacking = listing((predictor.inputs[i] for i in order if not given[i]), 4)
         return f"Too much of the model rests on what is not measured here: {lacking}."
@@ -125,7 +116,11 @@ def _moved(
 ) -> TrainedModel:
     rows = samples.rows[sound][:, columns]
     pairs = zip(rows.T, home.domain.extents, given, strict=True)
-    factors, shifts = np.array([conversion(v, e) if has else (1, 0) for v, e, has in pairs]).T
+    # A model that was never tried on gaps, as one from elsewhere, gets medians in their place.
+    gap = np.nan if home.tolerances[-1].unmeasured else 0.0
+    factors, shifts = np.array(
+        [conversion(values, e) if has else (gap, e.median) for values, e, has in pairs]
+    ).T
     onnx = behind_conversion(bundle.files[home.file], given, factors, shifts)
     inputs = [samples.inputs[i] for i, has in zip(columns, given, strict=True) if has]
     dataset = Dataset(

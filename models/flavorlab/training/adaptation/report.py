@@ -13,12 +13,10 @@ from flavorwatch.scoring.manifest import Predictor
 from flavorwatch.scoring.summary import accuracy_text, form_name
 
 
-def write_report(
-    path: Path, bundle: Bundle, samples: LabSamples, rated: Sequence[Rated], notes: Sequence[str]
-) -> None:
+def write_report(path: Path, bundle: Bundle, samples: LabSamples, rated: Sequence[Rated]) -> None:
     """Write the page. `rated` has the anchors of each of the bundle's predictors."""
     manifest = bundle.manifest
-    cautions = [*[SIMULATED] * manifest.simulated, *notes]
+    cautions = [*[SIMULATED] * manifest.simulated, *manifest.adaptation_notes, *manifest.warnings]
     summary: list[Block] = [
         f"This is {manifest.provenance.source}, which has {samples.count} samples.",
         "Its accuracy here has not been measured. The intervals rest on the original model's "
