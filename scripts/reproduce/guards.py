@@ -8,6 +8,7 @@ Each table is split into folds. A whole bundle is trained without a fold, and th
 import sys
 import tempfile
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -74,7 +75,11 @@ def outcomes(dataset, size, model, folder):
         model = "pc-lda"
     for kept, out in Folds(6, seed=1).split(dataset.rows, dataset.target, dataset.groups):
         part = dataset.where(random.permutation(kept)[:size])
+        part = replace(part, batches=part.individuals)
         trained = list(train_models(table_set([part], None, None, (), None), model, Folds(10)))
+        yield "models served", not trained[0].predictor.withheld
+        if trained[0].predictor.withheld:
+            continue
         bundle = write_bundle(folder, trained, Provenance(source=dataset.source))
         most = trained[0].predictor.tolerances[-1].unmeasured
         for row, truth in zip(dataset.rows[out], dataset.target[out], strict=True):
@@ -92,6 +97,7 @@ def outcomes(dataset, size, model, folder):
 
 def main(model="ridge", only=""):
     measures = [
+        "models served",
         "passed",
         "covered",
         "covered, with gaps",

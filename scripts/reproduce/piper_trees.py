@@ -15,8 +15,10 @@ from pathlib import Path
 
 import duckdb
 import numpy as np
+from sklearn.linear_model import LogisticRegression
 
 from flavorlab.data.runs import load_runs
+from flavorlab.estimators.baseline.entries import Discriminant
 from flavorlab.estimators.classifiers.committee import BestCandidate
 from flavorlab.estimators.classifiers.perceptron import Design, perceptrons
 from flavorlab.estimators.entry import Task
@@ -36,7 +38,13 @@ from timing import DATA, print_table
 RUNS = DATA / "runs" / "piper"
 # The paper's layer of four units cannot part eight classes, so wider ones stand beside it.
 LAYERS = {"perceptron, 8 units": (8,), "perceptron, 16 units": (16,)}
-MODELS = ("default", "shrinkage-lda", "pc-lda", "svm", *LAYERS, "perceptron")
+# On the logs of the heights, with no correction for the size of the injection.
+PLAIN = {
+    "plain LDA": prepared(Discriminant()),
+    "plain shrinkage LDA": prepared(Discriminant("lsqr", shrinkage="auto")),
+    "plain logistic regression": prepared(LogisticRegression(C=10, max_iter=1000)),
+}
+MODELS = ("default", *PLAIN, "shrinkage-lda", "pc-lda", "svm", *LAYERS, "perceptron")
 FEWEST_FRUITS, FOLDS, REPEATS, SHUFFLES = 4, 5, 20, 6
 PATIENCE_S = 600
 
@@ -88,6 +96,8 @@ def watch(work, names):
 
 
 def estimator(study, name, seed):
+    if name in PLAIN:
+        return PLAIN[name]
     entry = find_entry("perceptron" if name in LAYERS else name, Task.CLASSIFICATION)
     if name in LAYERS:
         family = partial(perceptrons, design=Design(LAYERS[name]))

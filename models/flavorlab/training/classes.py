@@ -1,6 +1,7 @@
 """Learning how far a sample may lie from its class, by leaving out samples and whole classes."""
 
 import numpy as np
+from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 
 from flavorlab.training.domain import limit_past, rounded
@@ -9,8 +10,9 @@ from flavorwatch.arrays import Floats, Ints
 from flavorwatch.scoring.classes import ClassProfiles, ClassRuler
 from flavorwatch.scoring.domain import Domain, Ruler
 
-# The share of new samples that are taken, before they are seen, to be of a class not in training.
-UNKNOWN_PRIOR = 0.1
+# Beforehand, a class that was not in training is as likely as each that was, up to this share.
+# Any more, and overlapping classes could never reach the probability that a release needs.
+MOST_UNKNOWN = 0.15
 # An input's variance within the classes is drawn to the typical one, as if by this many rows.
 _PRIOR_ROWS = 4
 _MOST_LEFT_OUT = 12
@@ -36,7 +38,7 @@ def fit_class_profiles(
     )
     left_out = np.random.default_rng(0).permutation(count)[:_MOST_LEFT_OUT]
     unknown = np.vstack([_to_other_classes(profiles, codes, code) for code in left_out])
-    intercept, slopes = _unknown_odds(np.log(known), np.log(unknown))
+    intercept, slopes = _unknown_odds(np.log(known), np.log(unknown), count)
     whole = _fit(profiles, codes, count)
     return ClassProfiles(
         centres=whole.centres.round(3).tolist(),
@@ -72,12 +74,12 @@ def _to_other_classes(profiles: Floats, codes: Ints, code: int) -> Floats:
     return np.asarray(each.min(axis=0))
 
 
-def _unknown_odds(known: Floats, unknown: Floats) -> tuple[float, tuple[float, float]]:
+def _unknown_odds(known: Floats, unknown: Floats, count: int) -> tuple[float, tuple[float, float]]:
     """Fit a logistic regression on log distances, in which a greater distance never reassures."""
     logs = np.vstack([known, unknown])
     is_unknown = np.arange(len(logs)) >= len(known)
     centre, spread = logs.mean(axis=0), logs.std(axis=0) + 1e-9
-    prior = float(np.log(UNKNOWN_PRIOR / (1 - UNKNOWN_PRIOR)))
+    prior = float(logit(min(1 / (count + 1), MOST_UNKNOWN)))
     # With two classes, the one that is left is also the middle, and the second distance is void.
     used = [0] if np.allclose(*unknown.T) else [0, 1]
     model = LogisticRegression(class_weight="balanced")

@@ -31,6 +31,8 @@ from flavorwatch.scoring.session import Session
 # As a share of the target's standard deviation, or as a probability.
 MAX_DISAGREEMENT = 1e-3
 _CHECK_ROWS = 3
+# A model follows the gain if doubling it moves the answers by this share of their spread.
+_GAIN_SHARE = 0.15
 # Effects are measured on about this many altered rows, and on no fewer real ones than this.
 _ALTERED_ROWS, _LEAST_ROWS = 10_000, 12
 
@@ -99,8 +101,8 @@ def describe(
     """Give an ONNX file its domain, its inputs' effects, its check rows and its accuracy."""
     session, digest = Session(onnx), hashlib.sha256(onnx).hexdigest()
     raw = np.array([each.is_raw for each in inputs])
-    doubled = session.run(dataset.rows * (1 + raw))
-    follows_gain = not np.allclose(doubled, session.run(dataset.rows), rtol=1e-4)
+    plain, doubled = session.run(dataset.rows), session.run(dataset.rows * (1 + raw))
+    follows_gain = bool(np.mean((doubled - plain) ** 2) > _GAIN_SHARE**2 * plain.var(axis=0).mean())
     groups = dataset.fold_groups
     domain = fit_domain(dataset.rows, inputs, groups, raw & (not follows_gain))
     probes = simulated_rows(domain, _CHECK_ROWS)

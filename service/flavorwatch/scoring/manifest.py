@@ -67,7 +67,7 @@ class Predictor(Part):
     `samples` counts the training rows, and `groups` those that were held out together.
 
     The fields after `checks` came with format 2. `withheld` is why it never answers, if so.
-    `follows_gain` marks a model whose answer changes if every raw peak is doubled.
+    `follows_gain` marks a model whose answers change much if every raw peak is doubled.
     """
 
     target: str

@@ -101,6 +101,7 @@ def _as_they_are(home: Bundle, samples: LabSamples) -> list[Readings] | None:
     """Return the samples in the model's own units, or None if the model must be moved to theirs."""
     readings = samples.readings(home)
     if samples.count < MIN_SAMPLES:
+        # Too few to move it. If they are in other units too, none is scored, and none anchors it.
         return readings or [Readings(np.full(len(samples.inputs), np.nan))] * len(samples.rows)
     numeric = [target for target, forms in home.forms.items() if not forms[0].predictor.classes]
     if readings is None or all(np.isnan(samples.ratings(target)).all() for target in numeric):

@@ -71,8 +71,11 @@ def errors_of(predictor: Predictor) -> Errors | None:
     return Errors(target=spread, within=accuracy["rmse"])
 
 
-def _total(errors: Errors) -> float:
-    return float(np.hypot(errors.within, errors.shared or 0.0))
+def _skill(predictor: Predictor) -> float:
+    """Return a predictor's R², or 1 if it was never measured. A moved one has only its errors."""
+    if "r2" in predictor.accuracy or not (errors := predictor.errors):
+        return predictor.accuracy.get("r2", 1.0)
+    return 1 - (errors.within**2 + (errors.shared or 0.0) ** 2) / errors.target**2
 
 
 def _lost_share(predictor: Predictor, given: Mask) -> float:
@@ -83,8 +86,7 @@ def _lost_share(predictor: Predictor, given: Mask) -> float:
 def _lost_variance(predictor: Predictor, given: Mask) -> float:
     """Return the explained variance that goes with the missing inputs, as if none stood in."""
     errors = errors_of(predictor)
-    explained = max(errors.target**2 - _total(errors) ** 2, 0.0) if errors else 0.0
-    return explained * _lost_share(predictor, given)
+    return errors.target**2 * _skill(predictor) * _lost_share(predictor, given) if errors else 0.0
 
 
 def _why_immovable(predictor: Predictor, given: Mask) -> str | None:
@@ -95,8 +97,7 @@ def _why_immovable(predictor: Predictor, given: Mask) -> str | None:
         )
     if predictor.withheld:
         return predictor.withheld
-    errors, lost = errors_of(predictor), _lost_share(predictor, given)
-    skill = 1 - (_total(errors) / errors.target) ** 2 if errors else 1.0
+    skill, lost = _skill(predictor), _lost_share(predictor, given)
     if skill < LEAST_SKILL:
         return f"The model is not clearly better than a guess: R² {skill:z.2f} in its own lab."
     if not given.any() or lost > MOST_LOST or skill * (1 - lost) < LEAST_SKILL:
