@@ -188,6 +188,24 @@ def test_a_ledger_and_its_sheet_give_a_bundle_that_scores_new_runs(tmp_path):
     assert lower < 37 < upper < lower + 25
 
 
+def test_a_table_of_areas_gives_a_bundle_that_ranks_new_runs(lab, tmp_path):
+    lab.inject("known", 50)
+    ((area,),) = lab.query("SELECT area FROM compounds WHERE compound = 'linalool'")
+    table = orchard.write_columns(
+        tmp_path / "t.csv", {"linalool area": area * np.linspace(0.2, 2, 30)}
+    )
+    bundle = flavorlab.adapt(liking_bundle(tmp_path / "home"), table, tmp_path / "m")
+    live = Lab(tmp_path / "live", bundles=(bundle,))
+    for amount in 30, 80:
+        live.inject(f"holds{amount}", amount)
+    low, high = live.query(
+        "SELECT value, lower, predictions.reason FROM predictions JOIN runs USING (run_id)"
+        " ORDER BY file_name"
+    )
+    assert low[0] + 10 < high[0]
+    assert (low[1], "Only a ranking" in low[2]) == (None, True)
+
+
 def test_picks_span_the_seasons_and_the_range_and_skip_what_is_rated(home, tmp_path):
     columns = orchard.harvest(60, 1, offsets=(0, 0, 0))
     columns["liking"][columns["season"] != 2020] = np.nan
