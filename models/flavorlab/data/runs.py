@@ -88,6 +88,7 @@ def load_runs(
         [(run.file_name, reason) for run, reason in zip(every, reasons, strict=True) if reason],
         sheet,
         noise=noise_level(inputs, runs),
+        run_ids=[run.run_id for run in runs],
     )
 
 

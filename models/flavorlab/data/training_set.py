@@ -16,7 +16,8 @@ class TrainingSet:
 
     `row_names` says what to call the row on each of the datasets' `lines`. `left_out` pairs each
     run that was not used with the reason. `sheet` has every column, on the same lines.
-    `batch_column` is the one that its datasets' `batches` are from.
+    `batch_column` is the one that its datasets' `batches` are from. `run_ids` has each line's run,
+    if the samples are a ledger's.
     """
 
     source: str
@@ -29,10 +30,17 @@ class TrainingSet:
     sheet: Table | None = None
     batch_column: str | None = None
     noise: NoiseLevel | None = None
+    run_ids: Sequence[str] = ()
 
     @property
     def notes(self) -> list[str]:
         return data_notes(self.datasets)
+
+    @property
+    def learnt_from(self) -> dict[str, tuple[str, ...]]:
+        """The runs that have a value of each target."""
+        datasets = self.datasets if self.run_ids else ()
+        return {d.target_name: tuple(self.run_ids[line] for line in d.lines) for d in datasets}
 
     def names(self, dataset: Dataset) -> list[str]:
         """Return what to call each of a dataset's rows."""

@@ -82,6 +82,7 @@ def write_with_report(
         warnings=(*filter(None, map(report.skill_warning, trained)), *data.notes),
         batch_column=data.batch_column,
         noise=data.noise,
+        learnt_from=data.learnt_from,
     )
     report.write_report(out / PAGE, bundle, data, trained)
     return bundle

@@ -100,6 +100,9 @@ def status(ledger: Ledger = None, config: Config = None) -> None:
             ("Samples", f"{states}; {held.may_ship} may ship" if states else "none"),
             *(("Refused", refusal) for refusal in held.last_refusals),
         ]
+        for subject, figures in held.agreement.items():
+            lines.append(("Model", f"{subject}: {figures}"))
+            lines += [("Problem", f"{subject}: {figures.alert}")] if figures.alert else []
     for name, text in [*lines, *([("Problem", found.gap)] if found.gap else [])]:
         print(f"{name + ':':<10}{printable(text)}")
     if found.gap:

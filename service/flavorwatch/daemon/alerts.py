@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 _RETRY_AFTER_S = 30.0
 _MOST_LINES = 20
+# How the names of incidents.sql begin.
+_RECORDED = "run ", "agreement "
 
 
 def open_apprise(urls: Sequence[str]) -> "Apprise":
@@ -56,7 +58,7 @@ class Alerts:
             raise OSError("no alert could be delivered; check the addresses and the network")
         # A ledger in trouble may not answer, and that trouble is what must be announced.
         seq = self._seq if "ledger" in problems else last_receipt(self._layout)
-        recorded = {name: text for name, text in self._open.items() if name.startswith("run ")}
+        recorded = {name: text for name, text in self._open.items() if name.startswith(_RECORDED)}
         incidents = self._in_ledger(recorded) if seq > self._seq else {}
         begun = {name: text for name, (text, _) in incidents.items()} | dict(problems)
         if new := {name: text for name, text in begun.items() if name not in self._open}:

@@ -16,3 +16,7 @@ WHERE (status = 'refused' OR verdict = 'fail') AND (
     SELECT key FROM history WHERE seq > $seq AND (kind = 'check' OR run.source.status = 'refused')
   )
 )
+-- And each model in use that disagrees with the true values, for as long as it does.
+UNION ALL
+SELECT 'agreement ' || agreement_id, subject || ': ' || alert, true
+FROM agreement WHERE in_use AND alert IS NOT NULL

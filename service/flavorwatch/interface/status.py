@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from flavorwatch.ledger.connection import Connection
 from flavorwatch.ledger.heartbeat import Heartbeat
+from flavorwatch.scoring.agreement import Agreement
 
 _RUNS = """
 SELECT
@@ -16,11 +17,18 @@ SELECT
 FROM runs
 """
 _SAMPLES = "SELECT release, count(*), count(*) FILTER (may_ship) FROM samples GROUP BY 1 ORDER BY 1"
+_AGREEMENT = """
+SELECT subject, samples, bias, rmse, r, accuracy, coverage, alert
+FROM agreement WHERE in_use ORDER BY subject
+"""
 
 
 @dataclass(frozen=True)
 class Holdings:
-    """The runs and samples of a ledger, in numbers. `samples` counts them by their release."""
+    """The runs and samples of a ledger, in numbers. `samples` counts them by their release.
+
+    `agreement` says how each target of the models in use agrees with the latest true values.
+    """
 
     processed: int
     flagged: int
@@ -29,6 +37,7 @@ class Holdings:
     last_refusals: list[str]
     samples: dict[str, int] = field(default_factory=dict)
     may_ship: int = 0
+    agreement: dict[str, Agreement] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -45,4 +54,5 @@ def holdings(views: Connection) -> Holdings:
     ((processed, flagged, refused, last, refusals),) = views.execute(_RUNS).fetchall()
     states = views.execute(_SAMPLES).fetchall()
     samples, may_ship = {state: count for state, count, _ in states}, sum(row[2] for row in states)
-    return Holdings(processed, flagged, refused, last, refusals, samples, may_ship)
+    models = {row[0]: Agreement(*row[1:]) for row in views.execute(_AGREEMENT).fetchall()}
+    return Holdings(processed, flagged, refused, last, refusals, samples, may_ship, models)

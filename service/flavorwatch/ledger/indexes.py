@@ -166,6 +166,18 @@ def _index_sample(state: "LedgerState", record: Record[records.SampleRecord]) ->
     state.rows("UPDATE head SET revision = max(revision, ?)", sample.revision or record.seq)
 
 
+def _index_truth(state: "LedgerState", record: Record[records.TruthRecord]) -> None:
+    state.rows("DELETE FROM pairs WHERE sample_id = ?", record.key)
+    for pair in record.body.pairs:
+        _replace(state, "pairs", record.key, pair.subject, record.body.acquired_at)
+
+
+def _index_agreement(state: "LedgerState", record: Record[records.AgreementRecord]) -> None:
+    state.rows("DELETE FROM agreements WHERE subject = ?", record.key)
+    if record.body.sample_ids:
+        _replace(state, "agreements", record.key, record.body.model_version, record.body.in_use)
+
+
 _INDEXES: dict[type[records.Body], Any] = {
     records.RunRecord: _index_run,
     records.FileRecord: _index_file,
@@ -177,4 +189,6 @@ _INDEXES: dict[type[records.Body], Any] = {
     records.DecisionRecord: _index_decision,
     records.AdoptionRecord: _index_adoption,
     records.SampleRecord: _index_sample,
+    records.TruthRecord: _index_truth,
+    records.AgreementRecord: _index_agreement,
 }

@@ -4,9 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
+from flavorwatch.scoring.prediction import Prediction
+
 
 class Verdict(StrEnum):
-    """The outcome of a comparison with limits. `UNDECIDED` lacks a number to compare."""
+    """The outcome of a comparison with limits. `UNDECIDED` lacks the evidence for either."""
 
     PASS = "pass"
     FAIL = "fail"
@@ -100,6 +102,7 @@ class Result:
     label: str | None = None
     probability: float | None = None
     disagree: bool = False
+    ranking_only: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,6 +123,8 @@ class Conformity:
     """How a sample stands against one specification, with `limits` in words.
 
     `injections` has each replicate's own value or class, in words, if there are several.
+    A prediction has the lowest of their probabilities of meeting the limits, and the one that a
+    pass needs. `remark` says why a prediction that was given has no probability.
     """
 
     subject: str
@@ -128,6 +133,31 @@ class Conformity:
     value: float | None = None
     label: str | None = None
     injections: tuple[str, ...] = ()
+    probability: float | None = None
+    pass_probability: float | None = None
+    remark: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """A sample's prediction, over its replicates, beside its true value or class.
+
+    It is `simulated` if the model or the runs are.
+    """
+
+    prediction: Prediction
+    true_value: float | None = None
+    true_label: str = ""
+    simulated: bool = False
+
+    @property
+    def true(self) -> float | str:
+        return self.true_label if self.true_value is None else self.true_value
+
+    @property
+    def subject(self) -> str:
+        """The key of the agreement that it counts in."""
+        return f"{self.prediction.model_version}/{self.prediction.target}"
 
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict:

@@ -18,6 +18,7 @@ from flavorwatch.ledger.outcomes import (
     ControlLimit,
     ControlPoint,
     Gate,
+    Pair,
     Recovery,
     Release,
     Result,
@@ -26,6 +27,7 @@ from flavorwatch.ledger.outcomes import (
 from flavorwatch.method.calibration import Curve
 from flavorwatch.method.results import CompoundResult
 from flavorwatch.samples.sheet import Role, SheetRow
+from flavorwatch.scoring.agreement import Agreement
 from flavorwatch.scoring.prediction import Features, Prediction
 
 
@@ -276,6 +278,30 @@ class SampleRecord(Body):
 
 
 @dataclass(frozen=True, slots=True)
+class TruthRecord(Body):
+    """Keyed by sample: those of its predictions whose true values are on its sheet."""
+
+    pairs: tuple[Pair, ...] = ()
+    acquired_at: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class AgreementRecord(Body):
+    """Keyed by `version/target`: how a model agrees with the true values of `sample_ids`.
+
+    Those are the latest that have one, oldest first. It is `in_use` if it scored a recent run.
+    """
+
+    model: str
+    model_version: str
+    target: str
+    figures: Agreement
+    sample_ids: tuple[str, ...] = ()
+    simulated: bool = False
+    in_use: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class MaintenanceRecord(Body):
     """Keyed by time and text: work on the instrument, such as a column trim."""
 
@@ -308,6 +334,8 @@ BODIES: tuple[type[Body], ...] = (
     WithdrawalRecord,
     AdoptionRecord,
     RepairRecord,
+    TruthRecord,
+    AgreementRecord,
 )
 
 

@@ -32,6 +32,7 @@ from flavorwatch.processing.assessment import reassess
 from flavorwatch.processing.kept_bundles import KeptBundles
 from flavorwatch.processing.labelling import label_fields
 from flavorwatch.processing.references import References
+from flavorwatch.processing.truth import check_models
 from flavorwatch.release.checks import check, qcs_beside
 from flavorwatch.release.decisions import injections_of
 from flavorwatch.release.gates import judge
@@ -105,8 +106,9 @@ class Change:
     def settle(self) -> None:
         """Stage all that follows from the change so far."""
         self.settle_runs()
-        for sample_id in self.state.grounds.due():
+        for sample_id in (due := self.state.grounds.due()):
             self._judge(sample_id)
+        check_models(self.state, self.bundles, due, self.author)
 
     def settle_runs(self) -> None:
         """Stage the labels, results and QC verdicts that follow from the change so far."""

@@ -14,7 +14,7 @@ SELECT model, target, value, lower, upper, label, replicates, spread, disagree, 
 FROM results WHERE sample_id IN getvariable('sample_ids');
 
 -- Specifications
-SELECT subject, limits, value, label, injections, verdict
+SELECT subject, limits, value, label, injections, probability, pass_probability, verdict, remark
 FROM specifications WHERE sample_id IN getvariable('sample_ids');
 
 -- Runs (times are UTC)

@@ -25,7 +25,7 @@ from flavorwatch.release.decisions import decided
 from flavorwatch.release.objections import Objection, weakest
 from flavorwatch.release.results import with_results
 from flavorwatch.release.sequence import InjectionSequence
-from flavorwatch.release.specifications import strictest
+from flavorwatch.release.specifications import met_in_words, strictest
 from flavorwatch.release.worklist import Worklist
 from flavorwatch.samples.columns import merge_values
 from flavorwatch.samples.keys import file_key
@@ -37,7 +37,6 @@ _MET = {
     GateName.IDENTITY: "We know which vial it is, and how it was prepared.",
     GateName.COMPLETE: "All that the sheets list for it has been run.",
     GateName.SOUND: "Its runs are sound.",
-    GateName.SPECIFICATION: "It meets every specification.",
     GateName.HOLD: "Nobody holds it.",
     GateName.LEDGER: "The ledger is whole.",
 }
@@ -120,12 +119,13 @@ def _judge(state: LedgerState, runs: Sequence[RunSummary], versions: Sequence[st
 
 
 def _with_gates(sample: SampleRecord, objections: list[Objection], passed: str) -> SampleRecord:
+    met = _MET | {GateName.QC: passed, GateName.SPECIFICATION: met_in_words(sample.conformities)}
     gates = []
     for name in GateName:
         gravest = sorted(objections, key=lambda each: each.release is not Release.HELD)
         reasons = list(dict.fromkeys(each.reason for each in gravest if each.gate is name))
         more = [f"And {len(reasons) - _MOST_REASONS} more."] * (len(reasons) > _MOST_REASONS)
-        said = " ".join([*reasons[:_MOST_REASONS], *more]) or _MET.get(name, passed)
+        said = " ".join([*reasons[:_MOST_REASONS], *more]) or met[name]
         gates.append(Gate(name, not reasons, said))
     flags = tuple(dict.fromkeys(each.flag.value for each in objections if each.flag))
     return replace(sample, release=weakest(objections), flags=flags, gates=tuple(gates))

@@ -51,6 +51,7 @@ def combine_predictions(predictions: Sequence[Prediction], tolerance_percent: fl
         return result
     if last.label is not None:
         return _vote(result, given)
+    result = replace(result, ranking_only=any(each.ranking_only for each in given))
     values = [each.value for each in given if each.value is not None]
     lower = mean_of_all([each.lower for each in given])
     upper = mean_of_all([each.upper for each in given])

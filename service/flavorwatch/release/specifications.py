@@ -8,7 +8,10 @@ from flavorwatch.method.amounts import AmountFlag
 from flavorwatch.method.definition import Method, Specification
 from flavorwatch.method.results import CompoundResult, CompoundStatus
 from flavorwatch.release.replicates import mean_of_all
+from flavorwatch.scoring.conformity import meets, probability_among, probability_within
 from flavorwatch.scoring.prediction import Prediction
+
+_VERDICTS = {True: Verdict.PASS, False: Verdict.FAIL, None: Verdict.UNDECIDED}
 
 
 def strictest(versions: Sequence[Sequence[Specification]]) -> list[Specification]:
@@ -59,30 +62,55 @@ def judge_predictions(
     specification: Specification, results: Sequence[tuple[Result, Sequence[Prediction]]]
 ) -> list[Conformity]:
     """Judge each model's predictions of a target. With none, the verdict is undecided."""
-    limits, conformities = _limits(specification), []
-    for result, replicates in results:
-        if result.target == specification.target and specification.model in (None, result.model):
-            shown = tuple(_shown(each.value, each.label or "withheld") for each in replicates)
-            conformities.append(
-                Conformity(
-                    f"{result.target} ({result.model})",
-                    limits,
-                    worst(_judge_prediction(specification, each) for each in replicates),
-                    result.value,
-                    result.label,
-                    shown if len(shown) > 1 else (),
-                )
-            )
-    return conformities or [Conformity(str(specification.target), limits, Verdict.UNDECIDED)]
+    conformities = [
+        _judge_result(specification, result, replicates)
+        for result, replicates in results
+        if result.target == specification.target and specification.model in (None, result.model)
+    ]
+    unjudged = Conformity(str(specification.target), _limits(specification), Verdict.UNDECIDED)
+    return conformities or [unjudged]
 
 
 def in_words(conformity: Conformity) -> str:
     """Say how a sample misses a specification."""
     found = " and ".join(conformity.injections) or _shown(conformity.value, conformity.label or "")
     subject, limits = conformity.subject, conformity.limits
+    if conformity.probability is not None:
+        return (
+            f"{subject} is {found}, and should be {limits}: "
+            f"the {'lowest ' if conformity.injections else ''}probability of that is "
+            f"{probability_in_words(conformity)}."
+        )
     if conformity.verdict is Verdict.FAIL:
         return f"{subject} {f'is {found}, and ' if found else ''}should be {limits}."
-    return f"{subject} cannot be judged against {limits}{f': it is {found}' if found else ''}."
+    why = conformity.remark or (found and f"it is {found}")
+    return f"{subject} cannot be judged against {limits}{f': {why}' if why else ''}."
+
+
+def met_in_words(conformities: Sequence[Conformity]) -> str:
+    """Say that a sample meets its specifications, and how probably if they are on predictions."""
+    chances = (
+        f"For {each.subject}, the probability is {probability_in_words(each)}."
+        for each in conformities
+        if each.probability is not None
+    )
+    return " ".join(["It meets every specification.", *chances])
+
+
+def probability_in_words(conformity: Conformity) -> str:
+    """Return a probability and what a pass needs. Rounding never takes it over a threshold."""
+    probability, needed = conformity.probability, conformity.pass_probability
+    if probability is None or needed is None:
+        return ""
+    digits = next(
+        digits
+        for digits in range(2, 18)
+        if meets(round(probability, digits), needed) is meets(probability, needed)
+    )
+    shown = f"{probability:.{digits - 2}%}"
+    if digits == 2 and not 0.01 <= probability <= 0.99:
+        shown = "under 1%" if probability < 0.01 else "over 99%"
+    return f"{shown} (a pass needs {100 * needed:g}%)"
 
 
 def _shown(value: float | None, otherwise: str) -> str:
@@ -99,12 +127,39 @@ def _is_stricter(one: Specification, other: Specification) -> bool:
     return _within(other, low, high) is Verdict.PASS
 
 
-def _judge_prediction(specification: Specification, prediction: Prediction) -> Verdict:
-    if prediction.label is not None and specification.labels:
-        return Verdict.PASS if prediction.label in specification.labels else Verdict.FAIL
-    if prediction.value is not None and not specification.labels:
-        return _within(specification, prediction.value, prediction.value)
-    return Verdict.UNDECIDED
+def _judge_result(
+    specification: Specification, result: Result, replicates: Sequence[Prediction]
+) -> Conformity:
+    """Judge each replicate by its own probability of meeting the limits."""
+    subject, limits = f"{result.target} ({result.model})", _limits(specification)
+    if any(each.ranking_only for each in replicates):
+        # Its value is not on the scale of the limits, so it is not shown beside them.
+        return Conformity(subject, limits, Verdict.UNDECIDED, remark="it is only a ranking")
+    needed = specification.pass_probability
+    chances = [_probability(specification, each) for each in replicates]
+    verdict = worst(_VERDICTS[meets(each, needed)] for each in chances)
+    known = [each for each in chances if each is not None]
+    # One replicate is enough to fail, but cannot speak for another that has no probability.
+    is_known = known and (len(known) == len(chances) or verdict is Verdict.FAIL)
+    shown = tuple(_shown(each.value, each.label or "withheld") for each in replicates)
+    is_bare = any(each.value is not None and each.lower is None for each in replicates)
+    return Conformity(
+        subject,
+        limits,
+        verdict,
+        result.value,
+        result.label,
+        shown if len(shown) > 1 else (),
+        min(known) if is_known else None,
+        needed,
+        "the model gives no interval" if is_bare and not is_known else None,
+    )
+
+
+def _probability(specification: Specification, prediction: Prediction) -> float | None:
+    if specification.labels:
+        return probability_among([prediction], specification.labels)
+    return probability_within([prediction], specification.min, specification.max)
 
 
 def _judge_one(specification: Specification, result: CompoundResult) -> Verdict:

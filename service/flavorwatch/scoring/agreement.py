@@ -4,12 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import bdtrc, stdtr
 
 from flavorwatch.scoring.inputs import label_key
 from flavorwatch.scoring.manifest import CONFIDENCE
 from flavorwatch.scoring.prediction import Prediction
 
+# A live model is judged on this many of the latest samples, so that old ones cannot hide a drift.
+WINDOW = 30
 # An alert needs evidence that a sound model would give less often than this.
 ALERT_P = 0.01
 # Fewer pairs say nothing of a bias, and fewer than twice as many nothing of a correlation.
@@ -48,7 +49,17 @@ class Agreement:
         }
         known = ((pattern, getattr(self, name)) for name, pattern in patterns.items())
         figures = [pattern.format(value) for pattern, value in known if value is not None]
-        return ", ".join([f"{self.count} true values", *figures])
+        return ", ".join([f"{self.count} true value{'s' * (self.count != 1)}", *figures])
+
+
+def covers(prediction: Prediction, true: float | str) -> bool | None:
+    """Tell whether a true value is within its interval or prediction set, if there is one."""
+    if prediction.label is not None:
+        plausible = prediction.plausible_labels or [prediction.label]
+        return label_key(str(true)) in map(label_key, plausible)
+    if prediction.lower is None or prediction.upper is None:
+        return None
+    return prediction.lower <= float(true) <= prediction.upper
 
 
 def agreement(pairs: Iterable[tuple[Prediction, float | str]]) -> Agreement:
@@ -66,7 +77,7 @@ def agreement(pairs: Iterable[tuple[Prediction, float | str]]) -> Agreement:
 
 def _of_classes(pairs: Sequence[tuple[Prediction, str]]) -> Agreement:
     right = [true == label_key(str(p.label)) for p, true in pairs]
-    covered = [true in map(label_key, p.plausible_labels or [str(p.label)]) for p, true in pairs]
+    covered = [bool(covers(p, true)) for p, true in pairs]
     alert = _coverage_alert(covered, "prediction sets")
     return Agreement(
         len(pairs),
@@ -77,6 +88,8 @@ def _of_classes(pairs: Sequence[tuple[Prediction, str]]) -> Agreement:
 
 
 def _of_values(pairs: Sequence[tuple[Prediction, float]]) -> Agreement:
+    from scipy.special import stdtr
+
     rows = [(p.value, p.lower, p.upper, true) for p, true in pairs]
     value, lower, upper, truth = np.array(rows, dtype=np.float64).T
     count, varied = len(pairs), np.ptp(value) > 0 and np.ptp(truth) > 0
@@ -86,7 +99,8 @@ def _of_values(pairs: Sequence[tuple[Prediction, float]]) -> Agreement:
         words = f"The ranking does not follow the {count} true values. Train a model on them."
         return Agreement(count, r=r, alert=words if lost else None)
     errors, bounded = value - truth, ~np.isnan(upper - lower)
-    bias, covered = float(errors.mean()), ((lower <= truth) & (truth <= upper))[bounded].tolist()
+    bias = float(errors.mean())
+    covered = [within for p, true in pairs if (within := covers(p, true)) is not None]
     rmse, alerts = float(np.sqrt(np.mean(errors**2))), [_coverage_alert(covered, "intervals")]
     half_width = np.mean((upper - lower)[bounded]) / 2 if covered else rmse
     if count >= MIN_PAIRS and abs(bias) > BEARABLE_BIAS * half_width:
@@ -101,6 +115,9 @@ def _of_values(pairs: Sequence[tuple[Prediction, float]]) -> Agreement:
 
 
 def _coverage_alert(covered: Sequence[bool], ranges: str) -> str | None:
+    # Every reader of a ledger imports this module, and few of them need SciPy.
+    from scipy.special import bdtrc
+
     count, misses = len(covered), covered.count(False)
     if misses < 3 or misses <= count * (1 - LEAST_COVERAGE) + 1e-9:
         return None

@@ -11,9 +11,11 @@ from flavorwatch.scoring.inputs import label_key
 from flavorwatch.scoring.manifest import CONFIDENCE
 from flavorwatch.scoring.prediction import Prediction
 
-PASS_PROBABILITY, FAIL_PROBABILITY = 0.8, 0.2
+PASS_PROBABILITY = 0.8
 # The half width of an interval, in standard deviations of a normal error.
 HALF_WIDTH = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
+# In floating point, 1 - 0.8 is under 0.2, and 0.7 + 0.1 under 0.8.
+_ROUNDING = 1e-12
 
 
 def probability_within(
@@ -51,13 +53,11 @@ def probability_among(predictions: Sequence[Prediction], labels: Collection[str]
     return min(fmean(sums), 1.0) if sums else None
 
 
-def meets(
-    probability: float | None, passes: float = PASS_PROBABILITY, fails: float = FAIL_PROBABILITY
-) -> bool | None:
-    """Return True for a pass, False for a fail, and None if the probability leaves it undecided."""
-    if probability is None or fails < probability < passes:
+def meets(probability: float | None, passes: float = PASS_PROBABILITY) -> bool | None:
+    """Return True from `passes` up, False at 1 less that or under, and None between them."""
+    if probability is None or 1 - passes + _ROUNDING < probability < passes - _ROUNDING:
         return None
-    return probability >= passes
+    return probability >= passes - _ROUNDING
 
 
 def _class_shares(prediction: Prediction) -> dict[str, float]:

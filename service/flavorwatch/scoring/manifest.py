@@ -121,7 +121,8 @@ class Manifest(Part):
     """The predictors of one target are its forms, best first. `method` is a method file's text.
 
     `warnings` are those of training, and `adaptation_notes` those of the latest adapting.
-    `batch_column` is the sample sheet's column for a season or a panel.
+    `batch_column` is the sample sheet's column for a season or a panel. `learnt_from` has, for each
+    target, the ids of the ledger runs whose true values it was trained or anchored on.
     """
 
     format: int = 1
@@ -136,6 +137,7 @@ class Manifest(Part):
     adaptation_notes: tuple[str, ...] = ()
     batch_column: str | None = None
     noise: NoiseLevel | None = None
+    learnt_from: dict[str, tuple[str, ...]] = Field(default_factory=dict)
 
     @property
     def targets(self) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from flavorwatch.ledger.records import RunRecord, SampleRecord, SignalRecord
 from flavorwatch.ledger.state import LedgerState
 from flavorwatch.samples.sheet import Role
 from flavorwatch.web.addresses import Page
+from flavorwatch.web.agreement import agreement_charts
 from flavorwatch.web.attention import topics
 from flavorwatch.web.certificate import certificate
 from flavorwatch.web.charts import control_charts
@@ -63,6 +64,7 @@ class Pages:
             more=len(lines) > _RUNS_ON_THE_BOARD,
             topics=topics(self._state, self._now),
             charts=control_charts(self._state, self._local),
+            agreements=agreement_charts(self._state),
             data={
                 "revision": revision,
                 "zone": self._local.zone and self._local.zone.key,

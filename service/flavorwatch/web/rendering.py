@@ -7,6 +7,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from flavorwatch.ledger.outcomes import Result
+from flavorwatch.release.specifications import probability_in_words
 from flavorwatch.scoring.manifest import CONFIDENCE
 from flavorwatch.scoring.prediction import Prediction
 from flavorwatch.web.addresses import Page
@@ -61,6 +62,7 @@ class Renderer:
             "number": number,
             "digits": digits_of,
             "percent": percent,
+            "probability": probability_in_words,
             "long_date": _long_date,
             "day": local.day,
             "time": self._time,

@@ -3,10 +3,8 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pytest
-from flavorwatch.ledger.training import LedgerRun
 from support import orchard
 
-from flavorlab.data import ledger
 from flavorlab.data.source import Source
 from flavorlab.estimators.baseline.entries import RIDGE
 from flavorlab.training.models import build_estimator, train_models
@@ -16,6 +14,7 @@ from flavorlab.validation.folds import Folds
 from flavorwatch.errors import UserError
 from flavorwatch.flags import Finding, Flag
 from flavorwatch.method.loading import parse_method
+from flavorwatch.processing.training import LedgerRun
 from flavorwatch.samples.sheet import Role, SheetRow
 from flavorwatch.scoring.manifest import Provenance
 
@@ -64,8 +63,7 @@ def runs():
 @pytest.fixture
 def study_of(monkeypatch):
     def load(runs, targets=("liking",), rows=(), **options):
-        monkeypatch.setattr(ledger, "ledger_runs", lambda folder: runs)
-        monkeypatch.setattr(ledger, "sheet_rows", lambda folder: rows)
+        monkeypatch.setattr("flavorlab.data.runs.read_ledger", lambda folder: (runs, rows))
         return Source(ledger="ledger", **options).load(targets)
 
     return load
@@ -90,6 +88,13 @@ def test_only_sound_labelled_samples_are_used_and_the_rest_are_listed(study_of, 
     assert study.left_out[4][1] == "flagged saturated"
     assert (len(study.datasets[0].rows), study.datasets[0].sample_count) == (54, 27)
     assert (study.notes, study.simulated) == ([], False)
+
+
+def test_it_knows_which_runs_taught_each_target(study_of, runs):
+    runs[:2] = [relabel(run, liking="") for run in runs[:2]]
+    run_ids = tuple(run.run_id for run in runs)
+    learnt = study_of(runs, ["liking", "stage"]).learnt_from
+    assert learnt == {"liking": run_ids[2:], "stage": run_ids}
 
 
 def test_sheet_columns_are_inputs_only_when_asked(study_of, runs):

@@ -9,9 +9,19 @@ from support.lab import flavorwatch, wait_for
 from support.wall import COUNTS, NOON, TIMES_S
 
 from flavorwatch.ledger.heartbeat import Heartbeat, write_heartbeat
-from flavorwatch.ledger.outcomes import Conformity, Content, ControlPoint, Release, Result, Verdict
-from flavorwatch.ledger.records import MaintenanceRecord
+from flavorwatch.ledger.outcomes import (
+    Conformity,
+    Content,
+    ControlPoint,
+    Pair,
+    Release,
+    Result,
+    Verdict,
+)
+from flavorwatch.ledger.records import AgreementRecord, MaintenanceRecord, TruthRecord
 from flavorwatch.method.results import CompoundResult, CompoundStatus
+from flavorwatch.scoring.agreement import agreement
+from flavorwatch.scoring.prediction import Prediction, PredictionStatus
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
 
@@ -83,6 +93,29 @@ def test_the_board_draws_its_charts_and_keeps_text_as_text(wall, browser):
     assert low <= 0.7 + 1e-9 < 2 < high
     assert "1-3s" in browser.text(".broken figcaption")
     assert browser.text("#attention").count(MARKUP) == 2
+
+
+@pytest.mark.parametrize(
+    ("answer", "true", "crosses"),
+    [
+        ({"value": 5.0, "lower": 4.0, "upper": 6.0}, {"true_value": 9.0}, 3),
+        ({"value": 5.0, "ranking_only": True}, {"true_value": 9.0}, 0),
+        ({"label": "ripe"}, {"true_label": MARKUP}, 3),
+    ],
+)
+def test_the_board_draws_a_model_against_the_truth(wall, browser, answer, true, crosses):
+    pair = Pair(Prediction(MARKUP, "0", MARKUP, PredictionStatus.OK, False, **answer), **true)
+    names, figures = ("a", "b", MARKUP), agreement([(pair.prediction, pair.true)] * 3)
+    wall.put(*((name, TruthRecord((pair,), NOON)) for name in names))
+    wall.put((pair.subject, AgreementRecord(MARKUP, "0", MARKUP, figures, names, in_use=True)))
+    wall.board.update()
+    browser.open(wall.index)
+    drawn = "document.querySelectorAll('.agreement .point').length"
+    wait_for(lambda: browser.evaluate(drawn) == 6, 30)
+    symbols = browser.evaluate("document.querySelector('.agreement').data[1].marker.symbol")
+    assert symbols.count("x") == crosses
+    assert browser.text(".charts figcaption").count(MARKUP) == 2
+    assert ("Only a ranking" in browser.text(".charts")) == ("ranking_only" in answer)
 
 
 def test_the_board_turns_stale_by_itself_and_reloads_on_news(wall, browser):

@@ -9,6 +9,7 @@ from support.wall import NOON, script_data, words
 from flavorwatch.ledger.layout import safe_name
 from flavorwatch.ledger.outcomes import ControlLimit, ControlPoint, Release, Result
 from flavorwatch.ledger.records import LimitsRecord, MaintenanceRecord, RunStatus, SampleRecord
+from flavorwatch.release.replicates import combine_predictions
 from flavorwatch.scoring.prediction import Driver, Prediction, PredictionStatus
 from flavorwatch.web.addresses import Page
 from flavorwatch.web.attention import MOST_LISTED
@@ -160,3 +161,19 @@ def test_numbers_keep_their_meaning():
     assert (percent(0.9999), percent(0.6)) == ("over 99%", "60%")
     narrow = Result("m", "density", 1, False, value=0.84521, lower=0.84501, upper=0.84541)
     assert number(narrow.lower, digits_of(narrow)) == "0.845010"
+
+
+def test_a_driver_says_whether_its_compound_was_high_or_low(wall):
+    drivers = Driver("hexanal", -2.0, True), Driver("linalool", 1.0, False), Driver("old", 0.5)
+    given = Prediction("m", "0", "liking", PredictionStatus.OK, False, value=5.0, drivers=drivers)
+    run_id, _ = wall.sample("a", run={"predictions": (given,)})
+    assert "hexanal high -2.0 linalool low +1.0 old +0.50" in wall.says(Page.RUN, run_id)
+
+
+def test_a_ranking_is_only_a_ranking_on_every_page(wall):
+    given = Prediction("m", "0", "liking", PredictionStatus.OK, False, value=5.0, ranking_only=True)
+    results = (combine_predictions([given], 15),)
+    run_id, _ = wall.sample("a", run={"predictions": (given,)}, results=results)
+    assert "5.00 (only a ranking)" in wall.says()
+    assert "5.00 only a ranking" in wall.says(Page.RUN, run_id)
+    assert "5.00 only a ranking" in wall.says(Page.SAMPLE, "a")

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from datetime import date
+from itertools import compress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -84,6 +85,7 @@ def adapt(bundle: Bundle | str | Path, source: Source | str | Path, out: str | P
             "warnings": home.manifest.warnings,
             "adaptation_notes": tuple(notes),
             "batch_column": samples.batch_column or home.manifest.batch_column,
+            "learnt_from": _learnt_from(home, predictors, samples),
         }
     )
     adapted = save_bundle(folder, manifest, model.files)
@@ -170,6 +172,17 @@ def _anchored(predictor: Predictor, rated: Rated) -> Predictor:
     # A moved predictor has no accuracy of its own, and keeps that mark when anchored again.
     anchors = fit_anchors(rated, errors, moved=not predictor.accuracy)
     return predictor.model_copy(update={"anchors": anchors, "ranking_only": False})
+
+
+def _learnt_from(
+    home: Bundle, predictors: Sequence[Predictor], samples: LabSamples
+) -> dict[str, tuple[str, ...]]:
+    """Add the rated runs of each anchored target to those that the model already knows."""
+    known = dict(home.manifest.learnt_from)
+    for target in dict.fromkeys(each.target for each in predictors if each.anchors):
+        if rated := list(compress(samples.run_ids, ~np.isnan(samples.ratings(target)))):
+            known[target] = tuple(dict.fromkeys([*known.get(target, ()), *rated]))
+    return known
 
 
 def _note_targets(predictors: Sequence[Predictor], samples: LabSamples, notes: Notes) -> None:

@@ -36,7 +36,7 @@ class LabSamples:
     """A row for each run or line, and a column for each of a bundle's inputs, NaN if unmeasured.
 
     `inputs` describes the columns as the lab measures them. `numbers` is shared by replicates.
-    `sheet` has the ratings, on the same rows, and `features` a ledger's runs.
+    `sheet` has the ratings, on the same rows, and `features` and `run_ids` a ledger's runs.
     """
 
     source: str
@@ -51,6 +51,7 @@ class LabSamples:
     unit: str | None = None
     features: tuple[Features, ...] = ()
     noise: NoiseLevel | None = None
+    run_ids: tuple[str, ...] = ()
 
     @property
     def count(self) -> int:
@@ -146,6 +147,7 @@ def _of_ledger(source: Source, manifest: Manifest) -> LabSamples:
         source.simulated or any(run.simulated for run in runs),
         features=tuple(run.features for run in runs),
         noise=noise_level(inputs, runs),
+        run_ids=tuple(run.run_id for run in runs),
     )
 
 

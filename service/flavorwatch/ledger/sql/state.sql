@@ -55,6 +55,14 @@ CREATE TABLE samples (sample_id TEXT PRIMARY KEY, at, release, concern, changed_
 CREATE INDEX samples_by_release ON samples (release, at, sample_id);
 CREATE INDEX samples_by_concern ON samples (concern, changed_at, at) WHERE concern IS NOT NULL;
 
+-- The samples that have a true value for each model version and target, which is the subject.
+CREATE TABLE pairs (sample_id, subject, at, PRIMARY KEY (sample_id, subject));
+CREATE INDEX pairs_in_order ON pairs (subject, at, sample_id);
+
+CREATE TABLE agreements (subject TEXT PRIMARY KEY, model_version, in_use);
+CREATE INDEX agreements_by_version ON agreements (model_version);
+CREATE INDEX agreements_in_use ON agreements (subject) WHERE in_use;
+
 -- What each sample's verdict was drawn from, and the samples whose verdict is due again.
 CREATE TABLE grounds (sample_id, topic, since, until, PRIMARY KEY (sample_id, topic, since, until))
   WITHOUT ROWID;

@@ -13,7 +13,8 @@ SELECT
     r.spread AS spread,  -- Standard deviation of their values
     r.disagree AS disagree,  -- Whether they differ by more than they should
     r.reason AS reason,  -- Why there is no answer, or a reservation
-    r.simulated AS simulated  -- True if the model was trained on simulated data
+    r.simulated AS simulated,  -- True if the model was trained on simulated data
+    r.ranking_only AS ranking_only  -- True if the value only orders this lab's samples
 FROM (
   SELECT key, release, unnest(results) AS r
   FROM {sample: sample.release, sample.results}
