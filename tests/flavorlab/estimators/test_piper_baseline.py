@@ -1,16 +1,12 @@
-"""`default` beside fair baselines, on the Piper trees of Gelambi and Whitehead (2023)."""
+"""`default` beside the best fair baseline, on the Piper trees of Gelambi and Whitehead (2023)."""
 
 from collections import Counter
-from dataclasses import replace
-from functools import partial
 
 import numpy as np
 from support.lab import flavorwatch
 
 from flavorlab.data.runs import load_runs
 from flavorlab.estimators.baseline.entries import Discriminant
-from flavorlab.estimators.classifiers.committee import BestCandidate
-from flavorlab.estimators.classifiers.perceptron import Design, perceptrons
 from flavorlab.estimators.entry import Task
 from flavorlab.estimators.preparation import prepared
 from flavorlab.estimators.registry import find_entry
@@ -23,7 +19,7 @@ from flavorwatch.tables.writing import write_csv
 
 
 def piper_trees(runs, work):
-    """Return the fruits of the trees that have four or more, under a method from a third of them."""
+    """Return the fruits of trees that have four or more, under a method from a third of them."""
     sheet = read_table(runs / "samples.csv")
     fruits = Counter(sheet.texts("tree"))
     rows = zip(sheet.texts("file"), sheet.texts("tree"), strict=True)
@@ -48,14 +44,11 @@ def test_default_is_level_with_the_best_fair_baseline(data, tmp_path):
         )
         return np.mean([each.metrics()["accuracy"] for each in repeats])
 
-    default, paper = (find_entry(name, Task.CLASSIFICATION) for name in ("default", "perceptron"))
-    eight = partial(perceptrons, design=Design((8,)))
-    wider = replace(paper, build=lambda seed: prepared(BestCandidate(eight, seed)))
-    ours, narrow, wide = (
-        accuracy(build_estimator(entry, study.inputs, 0)) for entry in (default, paper, wider)
+    default, paper = (
+        accuracy(build_estimator(find_entry(name, Task.CLASSIFICATION), study.inputs, 0))
+        for name in ("default", "perceptron")
     )
     plain = accuracy(prepared(Discriminant("lsqr", shrinkage="auto")))
-    print(ours, narrow, wide, plain, len(trees.rows), len(trees.inputs))
-    assert narrow < min(wide, plain)
-    assert ours > 0.8
-    assert abs(ours - max(wide, plain)) < 0.06
+    assert paper < plain - 0.05, "the paper's narrow layer is no fair baseline for eight classes"
+    assert default > 0.85
+    assert abs(default - plain) < 0.06

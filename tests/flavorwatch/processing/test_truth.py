@@ -89,7 +89,10 @@ def test_the_latest_samples_count_in_any_order_of_arrival(tmp_path, bundle, monk
         lab = Lab(tmp_path / str(seed), METHOD, (bundle,))
         lab.calibrate()
         paths = [lab.write(name, amount) for name, amount in AMOUNTS.items()]
-        paths += [lab.write_sheet(ratings(15)), lab.write_sheet("sample_id,liking\ns7,NA\ns6,30")]
+        paths += [
+            lab.write_sheet(ratings(15)),
+            lab.write_sheet("sample_id,liking\ns7,spoilt\ns6,30"),
+        ]
         for path in random.Random(seed).sample(paths, len(paths)):
             (lab.import_sheet if path.suffix == ".csv" else lab.add)(path)
         found.append(lab.query("SELECT sample_ids, * FROM agreement"))
@@ -137,11 +140,16 @@ def test_ratings_anchor_a_model_only_by_a_recorded_decision(lab, tmp_path):
     liking = "SELECT value FROM results WHERE sample_id = ?"
     before = lab.query(liking, "s4")
     flavorlab(
-        "adapt", lab.processing.bundles[0].folder, "--ledger", lab.ledger, "--out", tmp_path / "own"
+        "adapt",
+        lab.processing.bundles[0].folder,
+        "--ledger",
+        lab.ledger,
+        "--out",
+        tmp_path / "march" / "liking",
     )
     assert lab.query(liking, "s4") == before == [(pytest.approx(27, abs=3),)]
 
-    own, why = load_bundle(tmp_path / "own"), "the March panel rates higher"
+    own, why = load_bundle(tmp_path / "march" / "liking"), "the March panel rates higher"
     lab.run("reprocess", "--model", own.folder, "--reason", why, "--who", "Ana")
     adopted = "SELECT DISTINCT who, why FROM history WHERE list_contains(run.models, ?)"
     ((who, recorded),) = lab.query(adopted, own.version)
