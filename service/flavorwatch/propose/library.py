@@ -3,17 +3,17 @@
 import re
 import statistics
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from flavorwatch.arrays import Floats
+from flavorwatch.chromatography.similarity import similarity
 from flavorwatch.chromatography.traces import nominal_mass
 from flavorwatch.errors import UserError
 from flavorwatch.propose.references import MASSES
-from flavorwatch.propose.similarity import similarity
 from flavorwatch.tables.names import cas_number, compound_key
 from flavorwatch.tables.reading import read_table
 from flavorwatch.tables.text import decode, read_bytes
@@ -74,6 +74,11 @@ def read_indices(path: Path) -> dict[str, float]:
         if index > 0:
             reported[compound_key(name)].append(index)
     return {key: statistics.median(values) for key, values in reported.items()}
+
+
+def entries_of(keys: Set[str], library: Sequence[Entry]) -> list[Entry]:
+    """Return the entries of the compound with any of these `compound_key`s."""
+    return [e for e in library if keys & {compound_key(e.name), compound_key(e.cas or e.name)}]
 
 
 def match_library(spectra: Floats, library: Sequence[Entry], acquired: Floats) -> Floats:
