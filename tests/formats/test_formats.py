@@ -38,12 +38,21 @@ def first(tmp_path):
     return shutil.copytree(HERE / "1" / "ledger", tmp_path / "ledger")
 
 
+def without_nulls(value):
+    """Return a row without its empty fields, such as those that a later format added to a list."""
+    if isinstance(value, dict):
+        return {name: without_nulls(each) for name, each in value.items() if each is not None}
+    return list(map(without_nulls, value)) if isinstance(value, list) else value
+
+
 def assert_says_what_it_said(kept, ledger):
     assert Ledger(ledger).verify().faults == []
     now = current_rows(ledger)
     for view, rows in json.loads((kept / "views.json").read_text()).items():
         same_columns = [{column: row[column] for column in rows[0]} for row in now[view]]
-        assert sorted(same_columns, key=repr) == sorted(rows, key=repr)
+        assert sorted(without_nulls(same_columns), key=repr) == sorted(
+            without_nulls(rows), key=repr
+        )
 
 
 def test_it_verifies_and_says_what_it_said(kept, opened):
