@@ -180,7 +180,7 @@ def test_a_ledger_and_its_sheet_give_a_bundle_that_scores_new_runs(tmp_path):
     lab.sheet("file,liking\n" + "\n".join(f"fruit{n},{7 + amounts[n] / 2}" for n in rated))
     command("adapt", home.folder, "--ledger", lab.ledger, "--out", tmp_path / "m")
     bundle = load_bundle(tmp_path / "m")
-    assert bundle.method == lab.recipe.method
+    assert bundle.method == lab.processing.method
     assert f">fruit{rated[0]}<" in (bundle.folder / "report.html").read_text()
     live = Lab(tmp_path / "second", bundles=(bundle,))
     live.inject("new", 60)
