@@ -58,26 +58,29 @@ def take_listed_names(
 ) -> list[Draft]:
     """Name the peaks that are plainly a listed compound, and return drafts for the other rows."""
     peaks = [draft.peak for draft in drafts if draft.peak]
-    listed, near_in_time = match_list(listed, peaks, warn)
+    placed = match_list(listed, peaks, warn)
     options = [
         nearby if row.rt_s else _by_spectrum(row, peaks, library, acquired)
-        for row, nearby in zip(listed, near_in_time, strict=True)
+        for row, nearby, _ in placed
     ]
     # A peak that is one row's only choice is not on offer to a row that has others.
     sole = {own[0] for own in options if len(own) == 1}
     options = [[p for p in own if p not in sole] or own for own in options]
     claims = Counter(own[0] for own in options if len(own) == 1)
     extra = []
-    for row, own in zip(listed, options, strict=True):
-        if len(own) == 1 and claims[own[0]] == 1:
+    for (row, _, by_chance), own in zip(placed, options, strict=True):
+        if len(own) == 1 and claims[own[0]] == 1 and not by_chance:
             drafts[own[0]].listed = row
             drafts[own[0]].fields |= {"name": row.name, **row.settings}
             drafts[own[0]].remarks += _beside(peaks[own[0]], peaks)
             continue
         times = " or ".join(f"{peaks[p].rt_s:.1f}" for p in own)
-        trouble = (
-            f"cannot be told apart at {times} s" if own else "matches no peak of the references"
-        )
+        if by_chance:
+            trouble = f"may be absent, and fit the peak at {times} s only by chance"
+        elif own:
+            trouble = f"cannot be told apart at {times} s"
+        else:
+            trouble = "matches no peak of the references"
         if row.rt_s or row.retention_index:
             warn(f"{row.name} {trouble}, so it is written as listed. Check it with a standard.")
             extra.append(_as_listed(row))

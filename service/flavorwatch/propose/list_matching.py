@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +23,10 @@ _LEAST_SCATTER_S, _LEAST_SCATTER_SHARE = 0.8, 0.0007
 _REACH_DEVIATIONS = 3.0
 # A peak this many times likelier than the next, by its time and its height, is a row's own.
 _DECISIVE_ODDS = 3.0
+# The share of a list's rows that may get a peak by chance, and the most for any one absent row.
+_WRONG_SHARE, _MOST_CHANCE = 0.015, 0.2
+# Fewer rows than this say little about the share that is absent.
+_SHORT_LIST = 15
 _STALE = (
     "The list's times do not line up with the references' peaks, as they stand or shifted, so "
     "names would go to the wrong ones. Update the times from one of these runs, or add each "
@@ -29,10 +34,21 @@ _STALE = (
 )
 
 
+class Placed(NamedTuple):
+    """A row at the references' time, and the peaks that it could be, the likeliest first.
+
+    `by_chance` says that a compound which the references lack would too often fit as well.
+    """
+
+    row: Listed
+    peaks: list[int]
+    by_chance: bool
+
+
 def match_list(
     listed: Sequence[Listed], peaks: Sequence[RecurringPeak], warn: Callable[[str], None]
-) -> tuple[list[Listed], list[list[int]]]:
-    """Return the rows at the references' times, and the peaks that each could be.
+) -> list[Placed]:
+    """Place each row among the peaks.
 
     A list whose times have moved is aligned as a whole, and one that fits nowhere is refused.
     """
@@ -47,12 +63,42 @@ def match_list(
             f"The list's times are {shifts_s[shifts_s.size // 2]:.0f} s or so from the "
             "references'. They were aligned as a whole: confirm the names with standards."
         )
-    rows, nearby = [], []
+    rows, scatters_s = [], []
     for i, row in enumerate(listed):
         shift_s, scatter_s = _shift_s(drift, i, row.rt_s) if moved and row.rt_s else (0.0, 0.0)
         rows.append(replace(row, rt_s=row.rt_s and row.rt_s + shift_s))
-        nearby.append(_likely_peaks(rows[-1], distinct, max(scatter_s, rounding_s)))
-    return rows, nearby
+        scatters_s.append(max(scatter_s, rounding_s))
+    nearby = [_likely_peaks(row, distinct, s) for row, s in zip(rows, scatters_s, strict=True)]
+    taken = {own[0] for own in nearby if own}
+    free = [peak for p, peak in distinct.items() if p not in taken]
+    chances = [
+        _chance(row, peaks[own[0]], free, scatter_s) if own else 1.0
+        for row, own, scatter_s in zip(rows, nearby, scatters_s, strict=True)
+    ]
+    most = _most_chance([chance for row, chance in zip(rows, chances, strict=True) if row.rt_s])
+    return [
+        Placed(row, own, bool(own) and chance > most)
+        for row, own, chance in zip(rows, nearby, chances, strict=True)
+    ]
+
+
+def _chance(
+    row: Listed, own: RecurringPeak, free: Sequence[RecurringPeak], scatter_s: float
+) -> float:
+    """Return the share of the times around a row at which a free peak would fit it as well."""
+    score, range_s = _score(row, own, scatter_s), _WIDER * search_range_s(own.rt_s)
+    covered_s = 0.0
+    for peak in free:
+        if abs(peak.rt_s - own.rt_s) < range_s and _has_ions(row, peak):
+            deviations = math.sqrt(2 * max(math.log(peak.height) - score, 0))
+            covered_s += 2 * min(deviations, _REACH_DEVIATIONS) * _deviation_s(peak, scatter_s)
+    return -math.expm1(-covered_s / (2 * range_s))
+
+
+def _most_chance(chances: Sequence[float]) -> float:
+    """Ask more of each match, the more of the list seems to be absent."""
+    absent = sum(chance > _MOST_CHANCE for chance in chances) / (1 - _MOST_CHANCE)
+    return min(_WRONG_SHARE * max(len(chances), _SHORT_LIST) / max(absent, 1), _MOST_CHANCE)
 
 
 def _likely_peaks(row: Listed, peaks: dict[int, RecurringPeak], scatter_s: float) -> list[int]:
@@ -61,14 +107,21 @@ def _likely_peaks(row: Listed, peaks: dict[int, RecurringPeak], scatter_s: float
     Lists are made from what stands out on a chromatogram. So of two peaks at one time, a row is the
     far taller one, in however few runs that is.
     """
-    scores = {}
-    for p, peak in peaks.items():
-        own_s = max(scatter_s, _LEAST_SCATTER_S, _LEAST_SCATTER_SHARE * peak.rt_s, peak.width_s / 3)
-        deviations = abs(peak.rt_s - (row.rt_s or math.inf)) / own_s
-        if deviations <= _REACH_DEVIATIONS and _has_ions(row, peak):
-            scores[p] = math.log(peak.height) - deviations**2 / 2
+    scores = {
+        p: score for p, peak in peaks.items() if (score := _score(row, peak, scatter_s)) > -math.inf
+    }
     least = max(scores.values(), default=0) - math.log(_DECISIVE_ODDS)
     return sorted((p for p in scores if scores[p] >= least), key=lambda p: -scores[p])
+
+
+def _score(row: Listed, peak: RecurringPeak, scatter_s: float) -> float:
+    deviations = abs(peak.rt_s - (row.rt_s or math.inf)) / _deviation_s(peak, scatter_s)
+    fits = deviations <= _REACH_DEVIATIONS and _has_ions(row, peak)
+    return math.log(peak.height) - deviations**2 / 2 if fits else -math.inf
+
+
+def _deviation_s(peak: RecurringPeak, scatter_s: float) -> float:
+    return max(scatter_s, _LEAST_SCATTER_S, _LEAST_SCATTER_SHARE * peak.rt_s, peak.width_s / 3)
 
 
 def _shift_s(drift: Drift, owner: int, rt_s: float) -> tuple[float, float]:

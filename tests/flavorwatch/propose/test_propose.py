@@ -11,8 +11,10 @@ from flavorwatch.errors import UserError
 from flavorwatch.method.loading import load_method, parse_method
 from flavorwatch.method.results import Alkane
 from flavorwatch.propose.compound_list import Listed, read_compound_list
+from flavorwatch.propose.draft import draft_peak, take_listed_names
 from flavorwatch.propose.library import read_indices, read_library
 from flavorwatch.propose.proposal import Knowledge, propose_method
+from flavorwatch.propose.recurrence import RecurringPeak
 from flavorwatch.propose.references import as_reference
 from flavorwatch.readers.formats import read_run
 from flavorwatch.simulate.instrument import Instrument, simulate_run
@@ -256,6 +258,30 @@ def test_a_list_that_fits_nowhere_is_refused(references):
     listed = [Listed(f"compound {i}", rt_s, None, (), {}) for i, rt_s in enumerate(times_s)]
     with pytest.raises(UserError, match="do not line up"):
         proposed(references, listed=listed)
+
+
+@pytest.mark.parametrize(("absent", "fewest_named"), [(0, 75), (12, 30)])
+def test_absent_compounds_do_not_name_the_small_peaks_of_a_dense_run(absent, fewest_named):
+    rng, right, wrong, warnings = np.random.default_rng(0), 0, 0, []
+    for _ in range(4):
+        times_s = np.append(
+            np.arange(24) * 40 + rng.uniform(300, 330, 24), rng.uniform(200, 1400, 150)
+        )
+        heights = 10 ** np.append(rng.uniform(5, 6, 24), rng.uniform(3, 4.8, 150))
+        spectra = np.eye(times_s.size)
+        peaks = [
+            RecurringPeak(t, 2, h, s, {0: 0})
+            for t, h, s in zip(times_s, heights, spectra, strict=True)
+        ]
+        lacking = rng.permutation(24)[:absent]
+        drafts = {i: draft_peak(peak, ()) for i, peak in enumerate(peaks) if i not in lacking}
+        listed = [Listed(str(i), times_s[i] + rng.normal(0, 0.3), None, (), {}) for i in range(24)]
+        take_listed_names(list(drafts.values()), listed, (), np.ones(1), warnings.append)
+        hits = [draft.name == str(i) for i, draft in drafts.items() if draft.listed]
+        right, wrong = right + hits.count(True), wrong + hits.count(False)
+    assert right >= fewest_named
+    assert wrong <= 1
+    assert any("only by chance" in warning for warning in warnings) == bool(absent)
 
 
 def test_the_rare_stachys_terpenes_get_their_own_ions(data):
