@@ -61,6 +61,12 @@ class Candidate:
     ratios: tuple[Ratio, ...] = ()
     share: Share | None = field(default=None, compare=False)
 
+    @property
+    def ratios_off(self) -> float:
+        """How far the worst ratio is from the method's, beyond its error, as a share of it."""
+        given = [(r, r.expected) for r in self.ratios if r.expected]
+        return max([0.0, *((abs(r.value - own) - r.error) / own for r, own in given)])
+
 
 def find_candidates(
     compound: Compound, channel: Channel, span_s: tuple[float, float], threshold: float

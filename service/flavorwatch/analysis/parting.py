@@ -141,8 +141,7 @@ def _misfit(peak: Candidate) -> float:
     """Return how far a part is from the method's spectrum, or else from its ratios."""
     if peak.share and peak.share.match is not None:
         return 1 - peak.share.match
-    offs = [(abs(r.value - r.expected) - r.error) / r.expected for r in peak.ratios if r.expected]
-    return max([0.0, *offs]) ** 2
+    return peak.ratios_off**2
 
 
 def _candidate(claim: Claim, row: int, share: Share, whole: Candidate | None) -> Candidate:

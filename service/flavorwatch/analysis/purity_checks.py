@@ -1,6 +1,7 @@
 """What the neighbours in a peak say against giving the compound a number."""
 
 import math
+from collections.abc import Sequence
 
 from flavorwatch.analysis.candidates import Candidate
 from flavorwatch.analysis.shares import Share
@@ -10,6 +11,8 @@ from flavorwatch.method.definition import Compound
 _WORST_ERROR, _FAINT_ERROR = 0.04, 3.0
 # The error that is added by a spectrum that is off, as a share of how far it is.
 _SPECTRUM_ERROR = 0.35
+# In peak widths. Nearer than this, a fit that knows no width errs by more than it reckons.
+_CLOSE = 0.65
 _LARGE_ISOMER = 0.25
 _WITNESS_NOISES = 15.0
 _FEWEST_WITNESSES = 3
@@ -24,15 +27,30 @@ def doubt_of_purity(compound: Compound, peak: Candidate) -> str | None:
         if large and share.resolution.could_be_isomer(share.part, other):
             return f"its peak holds another with the same ions, at {other.rt_s:.1f} s"
     ions = _other_ions(compound, share)
-    if share.parted:
-        off = 1 - min(ions[len(ions) // 4], 1) if ions else 0
-        error = math.hypot(share.error, _SPECTRUM_ERROR * off, share.resolution.strain(share.part))
-        if error > _WORST_ERROR + _FAINT_ERROR * peak.noise / peak.height:
-            return f"it cannot be parted from a neighbour to better than {error:.0%}"
+    if share.parted and (doubt := _doubt_of_parting(compound, peak, share, ions)):
+        return doubt
     # A neighbour that is too close to part adds to some of the ions, and not to most.
     usual = ions[(len(ions) - 1) // 2] if ions else 1
     if usual * (1 + compound.ratio_tolerance_percent / 100) < 1:
         return f"its other ions are at only {usual:.0%} of what its quantifier implies"
+    return None
+
+
+def _doubt_of_parting(
+    compound: Compound, peak: Candidate, share: Share, ions: Sequence[float]
+) -> str | None:
+    # Typed ratios are seldom exact, so they count only as far as a neighbour could have moved them.
+    off = peak.ratios_off * min(2 * (1 - share.purity), 1)
+    if ions:
+        off = 1 - min(ions[len(ions) // 4], 1)
+    error = math.hypot(share.error, _SPECTRUM_ERROR * off, share.resolution.strain(share.part))
+    excess = error - _FAINT_ERROR * peak.noise / peak.height
+    if excess > _WORST_ERROR:
+        return f"it cannot be parted from a neighbour to better than {error:.0%}"
+    if share.neighbours and not compound.width_s:
+        rt_s = share.neighbours[0].rt_s
+        if excess > _WORST_ERROR * abs(rt_s - share.part.rt_s) / (_CLOSE * share.part.width_s):
+            return f"a neighbour at {rt_s:.1f} s is too close to part, with no width in the method"
     return None
 
 

@@ -17,11 +17,13 @@ _ANY_SHAPE = np.array(
 _PLAIN_SHAPES = _ANY_SHAPE.repeat(2, axis=1)
 _PLAIN_SHAPES[1, :, TAILING:] = 0.2, 0.02
 # Two peaks must cut the chi-square by this factor, counting from a level that noise alone reaches.
-_FAR_BETTER, _NOISE_SQUARES = 2.5, 20.0
+_FAR_BETTER, _NOISE_SQUARES = 2.0, 20.0
+# Two of an odd shape, as on a column that tails, must cut it by this much.
+_BEYOND_DOUBT = 15.0
 # A second peak that is smaller or nearer than this, in heights and widths, may be a mere tail.
-_LEAST_RATIO, _LEAST_APART = 0.25, 0.55
-# For each term: how far the two may be from the plain shape, and from each other.
-_PLAIN, _ALIKE = (np.inf, np.inf, 0.3, 0.07), (np.inf, 0.2, 0.5, np.inf)
+_LEAST_RATIO, _LEAST_APART = 0.25, 0.6
+# How far the two may be from the plain tailing and foot, and from each other's width.
+_PLAIN, _ALIKE_LOG_SIGMA = (0.3, 0.1), 0.33
 
 
 def doubled_at_s(times_s: Floats, trace: Floats, noise: float, width_s: float) -> list[float]:
@@ -41,9 +43,9 @@ def doubled_at_s(times_s: Floats, trace: Floats, noise: float, width_s: float) -
     width = WIDTH_IN_SIGMAS * math.exp(shapes[:, LOG_SIGMA].mean())
     distinct = np.ptp(shapes[:, TIME]) > _LEAST_APART * width
     alike = heights.min() > _LEAST_RATIO * heights.max()
+    alike &= np.ptp(shapes[:, LOG_SIGMA]) < _ALIKE_LOG_SIGMA
     # An overloaded or a tailing peak is also fitted better by two, but by two odd ones.
-    plain = (abs(shapes.mean(axis=0) - _PLAIN_SHAPES[0, 0]) < _PLAIN).all()
-    alike &= (np.ptp(shapes, axis=0) < _ALIKE).all()
-    if distinct and alike and plain and _FAR_BETTER * (squares - gain) < of_one:
+    plain = (abs(shapes.mean(axis=0) - _PLAIN_SHAPES[0, 0])[TAILING:] < _PLAIN).all()
+    if distinct and alike and (_FAR_BETTER if plain else _BEYOND_DOUBT) * (squares - gain) < of_one:
         return sorted((centre_s + width_s * shapes[:, TIME]).tolist())
     return []

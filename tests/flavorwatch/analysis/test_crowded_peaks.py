@@ -34,12 +34,41 @@ def target_in(peaks, method, instrument=NOISY):
 
 @METHODS
 @pytest.mark.parametrize("share", [0.3, 1.5])
-@pytest.mark.parametrize("widths", [-1.2, -0.4, 0.3, 0.8])
+@pytest.mark.parametrize("widths", [-1.2, -0.4, 0.4, 0.8])
 def test_a_neighbour_on_the_quantifier_is_parted_off(widths, share, method):
     signal = target_in([TARGET, neighbour(TARGET, widths, share)], method)
     assert (signal.status, signal.reason, signal.parted) == ("found", None, True)
     assert signal.area == pytest.approx(AREA, rel=0.06)
     assert signal.rt_s == pytest.approx(TARGET.rt_s, abs=0.15)
+
+
+def test_the_closest_neighbour_is_parted_only_with_the_compounds_width():
+    peaks = [TARGET, neighbour(TARGET, 0.3, 1.5)]
+    assert target_in(peaks, KNOWN).area == pytest.approx(AREA, rel=0.06)
+    assert "too close to part" in target_in(peaks, BY_HAND).reason
+
+
+def test_ratios_that_are_off_count_only_against_a_parted_area():
+    ratios = [0.82 * ratio for ratio in compound_of(TARGET, 3, True)["qualifier_ratios"]]
+    method = method_with(
+        *(compound_of(peak) for peak in OIL[:6]), compound_of(TARGET, qualifier_ratios=ratios)
+    )
+    assert target_in([TARGET], method).area == pytest.approx(AREA, rel=0.03)
+    assert "cannot be parted" in target_in([TARGET, neighbour(TARGET, 0.8, 1)], method).reason
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_isomer_passes_for_a_tail(seed):
+    rng = np.random.default_rng(seed)
+    for _ in range(8):
+        own = replace(TARGET, tailing=rng.uniform(0, 0.8))
+        isomer = replace(
+            twin(own, rng.choice([-1, 1]) * rng.uniform(0.8, 1.1) * own.width_s),
+            height=rng.uniform(0.4, 1.5) * own.height,
+            width_s=rng.uniform(0.85, 1.15) * own.width_s,
+            tailing=rng.uniform(0, 0.8),
+        )
+        assert target_in([own, isomer], BY_HAND).status == "ambiguous"
 
 
 @pytest.mark.parametrize("widths", [0.4, -0.8])
