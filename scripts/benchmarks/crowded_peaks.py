@@ -4,15 +4,17 @@ Twelve compounds with library spectra are added to real runs, and a method is pr
 those. In other runs each compound then gets a neighbour that gives 30 to 150% as much on its
 quantifier, 0.3 to 1.2 peak widths away. A third of the neighbours are isomers with its spectrum.
 
-    python scripts/benchmarks/crowded_peaks.py [--development] [--seed N] [--draws N]
+    python scripts/benchmarks/crowded_peaks.py [--development] [--seed N] [--draws N] [--lists]
 
 The defaults were chosen with --development, which uses one half of the spectra and of the Piper
-runs. Without it the other halves are used, and the Stachys runs too.
+runs. Without it the other halves are used, and the Stachys runs too. With --lists it counts the
+names that a list of times gives to the wrong peaks, for docs/propose.md.
 """
 
 import argparse
 import sys
 from collections import Counter, defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -24,15 +26,20 @@ import spike
 
 from flavorwatch.analysis.analyse import analyse
 from flavorwatch.chromatography.run import Run, Scans
+from flavorwatch.errors import UserError
 from flavorwatch.method.definition import Method
 from flavorwatch.method.loading import parse_method
+from flavorwatch.propose.compound_list import Listed
+from flavorwatch.propose.draft import draft_peak, take_listed_names
 from flavorwatch.propose.proposal import Knowledge, propose_method
+from flavorwatch.propose.recurrence import align, recurring_peaks
 from flavorwatch.propose.references import as_reference
 from flavorwatch.readers.formats import read_run
 
 COMPOUNDS, REFERENCES, LOTS = 12, 10, 14
 SPANS_S = {"piper": (330, 900), "stachys": (560, 1800)}
 RIGHT = 0.1
+LISTS, ROWS, TALLEST = 20, 22, 40
 
 
 @dataclass(frozen=True)
@@ -190,6 +197,45 @@ def real_trial(paths, spectra, rng):
             yield analysis.signals[number], analysis.findings, area
 
 
+def list_trial(paths, rng):
+    """Yield the kind of list and the fate of each row, for made-up lists of real tall peaks."""
+    references = [as_reference(path.name, read_run(path)) for path in paths[:REFERENCES]]
+    peaks = recurring_peaks(align(references, print))
+    peaks = [peak for peak in peaks if not any(map(peak.is_variant_of, peaks))]
+    tall = np.argsort([-peak.height for peak in peaks])[:TALLEST]
+    for kind in ["sound", "a fifth absent", "half absent", "shifted unevenly"] * LISTS:
+        own = rng.permutation(tall)[:ROWS]
+        absent = own[: {"a fifth absent": ROWS // 5, "half absent": ROWS // 2}.get(kind, 0)]
+        times_s = np.array([peaks[p].rt_s for p in own]) + rng.normal(0, 0.3, ROWS)
+        if kind == "shifted unevenly":
+            bend_s = rng.uniform(10, 30) * np.sin(times_s / 400 + rng.uniform(0, 6))
+            times_s = times_s * rng.uniform(0.94, 1.06) + bend_s
+        listed = [Listed(str(p), rt_s, None, (), {}) for p, rt_s in zip(own, times_s, strict=True)]
+        drafts = {p: draft_peak(peak, ()) for p, peak in enumerate(peaks) if p not in absent}
+        with suppress(UserError):
+            take_listed_names(list(drafts.values()), listed, (), None, lambda _: None)
+        named = {draft.name: p for p, draft in drafts.items() if draft.listed}
+        for p in own:
+            given = named.get(str(p))
+            yield kind, "warned or refused" if given is None else "right" if given == p else "wrong"
+
+
+def print_lists(hosts, seed):
+    counts = defaultdict(Counter)
+    for matrix, paths in hosts.items():
+        for kind, fate in list_trial(paths, np.random.default_rng(seed)):
+            counts[matrix, kind][fate] += 1
+    print_shares(["Host", "List"], counts, ["right", "warned or refused", "wrong"])
+
+
+def print_shares(keys, counts, words):
+    rows = [
+        [*key, count.total(), *(f"{count[word] / count.total():.1%}" for word in words)]
+        for key, count in sorted(counts.items())
+    ]
+    print_table([*keys, "Results", *map(str.capitalize, words)], rows)
+
+
 def outcome(signal, findings, area):
     if findings or signal.status not in ("found", "not_detected"):
         return "no clean number"
@@ -214,8 +260,12 @@ def main():
     parser.add_argument("--development", action="store_true")
     parser.add_argument("--seed", type=int, default=4711)
     parser.add_argument("--draws", type=int, default=6)
+    parser.add_argument("--lists", action="store_true")
     options = parser.parse_args()
     spectra, hosts = materials(options.development)
+    if options.lists:
+        print_lists(hosts, options.seed)
+        return
     counts = defaultdict(Counter)
     for matrix, paths in hosts.items():
         for draw in range(options.draws if matrix == "piper" else options.draws // 3):
@@ -229,11 +279,7 @@ def main():
         for result in real_trial(paths, spectra, np.random.default_rng(options.seed)):
             counts[matrix, "proposed, real peaks", "another spectrum"][outcome(*result)] += 1
     words = ["right", "no clean number", "clean and wrong"]
-    rows = [
-        [*key, count.total(), *(f"{count[word] / count.total():.1%}" for word in words)]
-        for key, count in sorted(counts.items())
-    ]
-    print_table(["Host", "Method", "Neighbour", "Results", *map(str.capitalize, words)], rows)
+    print_shares(["Host", "Method", "Neighbour"], counts, words)
 
 
 if __name__ == "__main__":
