@@ -21,9 +21,9 @@ _FAR_BETTER, _NOISE_SQUARES = 2.0, 20.0
 # Two of an odd shape, as on a column that tails, must cut it by this much.
 _BEYOND_DOUBT = 15.0
 # A second peak that is smaller or nearer than this, in heights and widths, may be a mere tail.
-_LEAST_RATIO, _LEAST_APART = 0.25, 0.6
+_LEAST_RATIO, _LEAST_APART = 0.25, 0.55
 # How far the two may be from the plain tailing and foot, and from each other's width.
-_PLAIN, _ALIKE_LOG_SIGMA = (0.3, 0.1), 0.33
+_PLAIN, _ALIKE_LOG_SIGMA = (0.25, 0.1), 0.33
 
 
 def doubled_at_s(times_s: Floats, trace: Floats, noise: float, width_s: float) -> list[float]:
