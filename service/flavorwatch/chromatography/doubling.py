@@ -23,7 +23,7 @@ _BEYOND_DOUBT = 15.0
 # A second peak that is smaller or nearer than this, in heights and widths, may be a mere tail.
 _LEAST_RATIO, _LEAST_APART = 0.25, 0.55
 # How far the two may be from the plain tailing and foot, and from each other's width.
-_PLAIN, _ALIKE_LOG_SIGMA = (0.25, 0.1), 0.33
+_PLAIN, _ALIKE_LOG_SIGMA = (0.25, 0.1), 0.25
 
 
 def doubled_at_s(times_s: Floats, trace: Floats, noise: float, width_s: float) -> list[float]:

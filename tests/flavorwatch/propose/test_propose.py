@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import typer
-from support.signals import OIL, flags, retimed, signals, twin, uneven
+from support.signals import OIL, flags, method_with, retimed, signals, twin, uneven
 from typer.testing import CliRunner
 
 from flavorwatch.cli.method import propose
@@ -294,3 +294,12 @@ def test_the_rare_stachys_terpenes_get_their_own_ions(data):
         (number,) = (i for i, c in enumerate(method.compounds) if minutes in c.name)
         assert dict(method.compounds[number].spectrum)[93] > 70
         assert sum(run[number].status == "found" for run in runs) == count
+
+
+def test_no_tailing_alkane_is_taken_for_two_by_a_method_without_widths(data):
+    run = read_run(data / "runs/openchrom/alkanes-c10-c34.mzML")
+    method, _, _ = proposed([as_reference("ladder", run)])
+    keys = {"name", "rt_s", "quantifier_mz", "qualifier_mz", "qualifier_ratios"}
+    by_hand = method_with(*(compound.model_dump(include=keys) for compound in method.compounds))
+    assert len(by_hand.compounds) >= 25
+    assert {signal.status for signal in signals(run, by_hand)} == {"found"}
