@@ -52,7 +52,7 @@ class Sheets:
         self._grounds.note(f"name {name}")
         own = self._rows("rows.name = ? AND folder = ?", name, folder_name(path))
         if rows := sorted(own):
-            # Two folders of one name, such as week1/monday and week2/monday, differ in their parents.
+            # Folders of one name, such as week1/monday and week2/monday, differ in their parents.
             folders = {folder_name(each, 2) for each, _ in self._in_folder(path)}
             exact = [each for each in rows if folder_name(each.row.file, 2) == folder_name(path, 2)]
             return exact or [each for each in rows if folder_name(each.row.file, 2) not in folders]
@@ -92,7 +92,7 @@ class Sheets:
         )
 
     def ever_listed(self, path: str) -> list[tuple[str, Role]]:
-        """Return the sample ids and roles that any sheet gave a file, even one that is withdrawn."""
+        """Return the sample ids and roles that any sheet gave a file, even a withdrawn one."""
         query = "SELECT sample_key, role FROM ever_listed WHERE name = ? AND folder IN ('', ?)"
         found = self._connection.execute(f"{query} ORDER BY 2", [file_key(path), folder_name(path)])
         return [(sample_key, Role(role)) for sample_key, role in found]

@@ -95,9 +95,9 @@ def _withdrawn(state: LedgerState, sheet: SheetRecord) -> Iterator[str]:
             rows = ((row.file, row.sample_id) for row in state.get(SheetRecord, earlier.key).rows)
             if gone := [" as ".join(filter(None, row)) for row in rows if row not in listed]:
                 yield (
-                    f"Note: this replaces the earlier {sheet.name}, and withdraws {listing(gone, 5)}. "
-                    "If it is another sequence's sheet, give it a name of its own, and save the "
-                    "earlier one again."
+                    f"Note: this replaces the earlier {sheet.name}, and withdraws "
+                    f"{listing(gone, 5)}. If it is another sequence's sheet, give it a name of "
+                    "its own, and save the earlier one again."
                 )
 
 

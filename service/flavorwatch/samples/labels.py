@@ -20,8 +20,8 @@ _OR_AMEND = "or name its sample with `flavorwatch amend`."
 _GIVE_THE_FOLDER = f"Give the folder in the sheet's file column, as in monday/001, {_OR_AMEND}"
 
 _NO_LONGER_LISTED = (
-    "It was listed as a QC or a blank, and no sheet lists it now. List it again, or exclude it with "
-    "`flavorwatch amend`."
+    "It was listed as a QC or a blank, and no sheet lists it now. List it again, or exclude it "
+    "with `flavorwatch amend`."
 )
 
 _MOST_TIED = 20
