@@ -1,0 +1,44 @@
+"""A method's `[[specification]]`."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from flavorwatch.method.compound import Name
+from flavorwatch.tables.settings import Section, SettingError
+
+_PASS_PROBABILITY = 0.8
+
+
+class Specification(Section):
+    """The limits within which a sample passes, on one compound or one model's target."""
+
+    compound: Name | None = None
+    quantity: Literal["amount", "area_percent", "height", "area"] = "amount"
+    target: str | None = None
+    model: str | None = None
+    min: float | None = None
+    max: float | None = None
+    labels: tuple[str, ...] = ()
+    pass_probability: float = Field(default=_PASS_PROBABILITY, ge=0.5, le=1)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.compound is None) == (self.target is None):
+            raise SettingError("a specification is on one thing. Give either compound or target.")
+        if self.compound and (self.labels or self.model):
+            raise SettingError("labels and model go with a target, not a compound. Delete them.")
+        if self.compound and self.pass_probability != _PASS_PROBABILITY:
+            raise SettingError(
+                "pass_probability goes with a target, not a compound. Delete it.",
+                "pass_probability",
+            )
+        if self.target and self.quantity != "amount":
+            raise SettingError(
+                "quantity goes with a compound, not a target. Delete it.", "quantity"
+            )
+        if (self.min is None and self.max is None) != bool(self.labels):
+            raise SettingError("a specification has one kind of limit. Give min or max, or labels.")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise SettingError("min is above max, so nothing could pass. Swap them.", "min")
+        return self
