@@ -29,6 +29,12 @@ class Settings(Section):
     scan_interval_s: PositiveFloat = 2.0
     unfinished_after_s: PositiveFloat = 120.0
     file_timeout_s: PositiveFloat = 300.0
+    serve_host: str = "127.0.0.1"
+    serve_port: int = Field(default=8650, ge=1, le=65535)
+    serve_url: str | None = None
+    serve_certificate: Path | None = None
+    serve_key: Path | None = None
+    serve_proxy: str | None = None
 
 
 def resolve(config: Path | None, **options: Any) -> Settings:

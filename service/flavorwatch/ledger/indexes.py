@@ -67,6 +67,7 @@ def _index_run(state: "LedgerState", record: Record[records.RunRecord]) -> None:
         None if is_gone or source.renamed else file_key(source.path),
         *(folder_name(source.path), _json(run)),
     )
+    state.search.note(run)
     _run_changed(state, run)
 
 

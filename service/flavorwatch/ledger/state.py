@@ -20,6 +20,7 @@ from flavorwatch.ledger.parts import Head
 from flavorwatch.ledger.records import B, Body, MethodRecord, Record, kind_of
 from flavorwatch.ledger.runs import Runs
 from flavorwatch.ledger.samples import Samples
+from flavorwatch.ledger.search import Search
 from flavorwatch.ledger.sheets import Sheets
 from flavorwatch.method.definition import Method
 from flavorwatch.method.loading import parse_method
@@ -52,6 +53,7 @@ class LedgerState:
         self.grounds = Grounds(connection)
         self.runs = Runs(connection, self.grounds)
         self.samples = Samples(connection)
+        self.search = Search(connection)
         self.sheets = Sheets(connection, self.grounds)
 
     @property

@@ -20,6 +20,17 @@ CREATE INDEX runs_by_name ON runs (name, folder);
 CREATE INDEX runs_refused ON runs (refused_at) WHERE status = 'refused';
 CREATE INDEX runs_stale ON runs (run_id) WHERE stale;
 
+-- What a run is found by. Each has a second of its own, at or just after its start.
+CREATE TABLE texts (second INTEGER PRIMARY KEY, run_id TEXT UNIQUE, text);
+CREATE VIRTUAL TABLE trigrams USING fts5 (run_id UNINDEXED, text, tokenize = trigram,
+  content = texts, content_rowid = second, columnsize = 0);
+CREATE TRIGGER text_added AFTER INSERT ON texts BEGIN
+  INSERT INTO trigrams (rowid, text) VALUES (new.second, new.text);
+END;
+CREATE TRIGGER text_deleted AFTER DELETE ON texts BEGIN
+  INSERT INTO trigrams (trigrams, rowid, text) VALUES ('delete', old.second, old.text);
+END;
+
 CREATE TABLE files (path TEXT PRIMARY KEY, run_id, size, mtime_ns, name, folder);
 CREATE INDEX files_by_run ON files (run_id);
 CREATE INDEX files_by_name ON files (name, folder);
