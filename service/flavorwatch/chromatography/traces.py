@@ -3,24 +3,13 @@
 import numpy as np
 
 from flavorwatch.arrays import Floats, Ints, Singles
+from flavorwatch.chromatography.masses import BIN_BELOW
+from flavorwatch.chromatography.masses import mz_window as mz_window
+from flavorwatch.chromatography.masses import nominal_mass as nominal_mass
 from flavorwatch.chromatography.run import Scans
 from flavorwatch.jit import kernel
 
-# Hydrogen makes organic ions heavier than their nominal mass, so a bin reaches further up.
-_BIN_BELOW = 0.35
 _HEAVIEST_MZ = 2000
-
-
-def nominal_mass(mz: float) -> int:
-    """Return the whole mass whose bin holds an m/z."""
-    return int(mz + _BIN_BELOW)
-
-
-def mz_window(mz: float, tolerance: float | None = None) -> tuple[float, float]:
-    """Return the m/z range that counts as an ion: its nominal mass's bin, or `tolerance` around."""
-    if tolerance is not None:
-        return mz - tolerance, mz + tolerance
-    return nominal_mass(mz) - _BIN_BELOW, nominal_mass(mz) + 1 - _BIN_BELOW
 
 
 def total_ion_trace(scans: Scans) -> Floats:
@@ -71,7 +60,7 @@ def _sum_scans(offsets: Ints, counts: Singles, total: Floats) -> None:
 def _sum_masses(mz: Floats, counts: Singles, spectrum: Floats) -> int:
     heaviest = 0
     for i in range(mz.size):
-        mass = int(min(max(mz[i] + _BIN_BELOW, 0.0), _HEAVIEST_MZ))
+        mass = int(min(max(mz[i] + BIN_BELOW, 0.0), _HEAVIEST_MZ))
         spectrum[mass] += counts[i]
         heaviest = max(heaviest, mass)
     return heaviest
@@ -83,7 +72,7 @@ def _tabulate(offsets: Ints, mz: Floats, counts: Singles, points: Ints, table: F
     for point in range(len(points)):
         for scan in points[point]:
             for i in range(offsets[scan], offsets[scan + 1]):
-                table[point, int(min(max(mz[i] + _BIN_BELOW, 0.0), heaviest))] += counts[i] * weight
+                table[point, int(min(max(mz[i] + BIN_BELOW, 0.0), heaviest))] += counts[i] * weight
 
 
 @kernel

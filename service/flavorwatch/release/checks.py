@@ -14,7 +14,7 @@ from flavorwatch.ledger.records import CheckRecord, LimitsRecord, RunRecord
 from flavorwatch.ledger.runs import RunSummary
 from flavorwatch.ledger.state import LedgerState
 from flavorwatch.method.definition import Method
-from flavorwatch.release.control import MIN_REFERENCE_QCS, chart, freeze
+from flavorwatch.release.control import MIN_REFERENCE_QCS, breach_in_words, chart, freeze
 from flavorwatch.release.recovery import recoveries
 from flavorwatch.samples.sheet import Role
 
@@ -81,9 +81,7 @@ def _verdict(
         chart(name, value, [p.value for p in history if p.measure == name], frozen.get(name))
         for name, value in _measures(run, method).items()
     ]
-    broken = [
-        f"Its {each.measure} breaks control rule {each.rule}." for each in points if each.rule
-    ]
+    broken = [breach_in_words(each) for each in points if each.rule]
     if not judged and all(point.sd is None for point in points):
         return CheckRecord(Verdict.UNDECIDED, _NOTHING_TO_COMPARE, points=tuple(points))
     return CheckRecord(

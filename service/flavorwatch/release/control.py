@@ -12,6 +12,13 @@ MIN_REFERENCE_QCS = 20
 # rules add to it, and the sum must stay under 1%.
 _OUTER_FALSE_ALARMS = 0.0025
 
+RULES_IN_WORDS = {
+    "1-3s": "one QC over 3 SD from the mean",
+    "2-2s": "two QCs in a row over 2 SD to one side",
+    "4-1s": "four QCs in a row over 1 SD to one side",
+    "R-4s": "two QCs in a row over 2 SD to opposite sides",
+}
+
 
 def freeze(reference: Mapping[str, Sequence[float]]) -> tuple[ControlLimit, ...]:
     """Return limits for each measure that has enough reference values, and some spread.
@@ -44,6 +51,16 @@ def chart(
         return ControlPoint(measure, value)
     deviations = [(x - limit.mean) / limit.sd for x in (*earlier[-3:], value)]
     return ControlPoint(measure, value, limit.mean, limit.sd, _broken_rule(deviations))
+
+
+def breach_in_words(point: ControlPoint) -> str:
+    """Say where a QC lies on its chart, and which rule that breaks."""
+    mean, sd = point.mean or 0.0, point.sd or math.inf
+    return (
+        f"Its {point.measure} is {point.value:.4g}, {abs(point.value - mean) / sd:.1f} SD "
+        f"{'above' if point.value > mean else 'below'} the mean of {mean:.4g}, which breaks "
+        f"control rule {point.rule} ({RULES_IN_WORDS[str(point.rule)]})."
+    )
 
 
 def _broken_rule(deviations: Sequence[float]) -> str | None:
