@@ -22,8 +22,9 @@ from support.records import compact_fully, current_rows  # noqa: E402
 from flavorwatch.ledger.layout import FORMAT  # noqa: E402
 from flavorwatch.ledger.outcomes import ControlLimit, Release  # noqa: E402
 from flavorwatch.ledger.records import LimitsRecord  # noqa: E402
-from flavorwatch.processing.amending import Correction, correct, decide, freeze  # noqa: E402
+from flavorwatch.processing.amending import Correction, correct, freeze  # noqa: E402
 from flavorwatch.processing.arrival import Arrival, Refusal  # noqa: E402
+from flavorwatch.processing.deciding import decide  # noqa: E402
 from flavorwatch.simulate.peaks import alkane_ladder  # noqa: E402
 
 INSTRUMENT = Path("/instrument")
@@ -52,7 +53,7 @@ def fill(folder):
     lab.writer.record([refused], "test", "a file arrived")
     with lab.writer.change("test", "for the sample") as change:
         correct(change, "b", Correction("renamed", values={"lot": "7"}))
-        decide(change, "c", Release.HELD)
+        decide(change, "c", Release.HELD, None)
         limit = ControlLimit("background (log10 counts)", 3.7, 0.1, 20)
         freeze(change, LimitsRecord("citrus", datetime(2027, 1, 1), datetime(2027, 2, 1), (limit,)))
     compact_fully(lab.writer.layout)

@@ -19,6 +19,13 @@ class DamagedLedgerError(UserError):
         )
 
 
+class ChangedError(UserError):
+    """A save over something newer, which the person has not seen."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} has changed since you looked, so nothing was saved. Look again."
+
+
 class RefusedError(Exception):
     """A file that cannot be read as a GC-MS run."""
 

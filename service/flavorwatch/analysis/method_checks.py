@@ -10,6 +10,7 @@ from flavorwatch.chromatography.drift import drift_limit_s
 from flavorwatch.chromatography.integration import PeakTable
 from flavorwatch.chromatography.survey import Survey
 from flavorwatch.flags import Finding, Flag
+from flavorwatch.method.corrections import missing_standards
 from flavorwatch.method.definition import Method
 from flavorwatch.method.results import Alkane, CompoundSignal, CompoundStatus
 
@@ -40,13 +41,7 @@ def check_fit(
     elif reason := _unlike_samples(method, result.signals):
         yield Finding(Flag.ATYPICAL, f"{reason}: a failed injection, or another kind of sample.")
     yield from _check_drift(method, result)
-    missing = [
-        f"{signal.compound} is {signal.status.replace('_', ' ')}"
-        for signal in result.signals
-        if signal.compound in method.standards and signal.status is not CompoundStatus.FOUND
-    ]
-    if missing:
-        yield Finding(Flag.INTERNAL_STANDARD_MISSING, f"Internal standard: {'; '.join(missing)}.")
+    yield from missing_standards(method, result.signals)
 
 
 def without_false_names(

@@ -17,6 +17,7 @@ from flavorwatch.cli import (
     models,
     processing,
     reading,
+    reviewing,
     revisiting,
     samples,
 )
@@ -41,6 +42,10 @@ for command in (
     exporting.export,
     exporting.lims,
     amending.amend,
+    reviewing.integrate,
+    reviewing.drop_point,
+    reviewing.sign,
+    reviewing.sign_off,
     amending.maintenance,
     amending.limits,
     revisiting.preview,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from flavorwatch.cli.ledgers import conclude, opened
+from flavorwatch.cli.ledgers import opened, report
 from flavorwatch.cli.options import Config, Ledger, Reason, Who, time_option
 from flavorwatch.cli.output import print_table
 from flavorwatch.errors import UserError
@@ -64,11 +64,7 @@ def amend(
         else:
             decide = records.release if release else records.hold if hold else records.automatic
             outcome = decide(names, reason=reason)
-    if rows := [
-        (key, state or "has no runs now", why) for key, (state, why) in outcome.samples.items()
-    ]:
-        print_table(["sample_id", "release", "reason"], rows)
-    conclude(outcome.refused, f"Recorded under {records.author}; {len(rows)} samples changed.")
+    report(outcome, records.author)
 
 
 def _assignment(text: str) -> tuple[str, str]:

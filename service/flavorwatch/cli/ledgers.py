@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from flavorwatch.cli.output import printable
+from flavorwatch.cli.output import print_table, printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+    from flavorwatch.interface.changes import Outcome
     from flavorwatch.interface.ledger import Ledger
 
 
@@ -51,6 +52,15 @@ def _progress_bar() -> Iterator[Callable[[int, int], None]]:
                 bar().update(bar().task_ids[0], completed=done, total=total)
 
         yield show
+
+
+def report(outcome: "Outcome", author: str | None) -> None:
+    """Print the samples that a person's word has changed, or with no `author` would change."""
+    samples = outcome.samples.items()
+    if rows := [(key, state or "has no runs now", why) for key, (state, why) in samples]:
+        print_table(["sample_id", "release", "reason"], rows)
+    done = f"Recorded under {author}; {len(rows)} samples changed."
+    conclude(outcome.refused, done if author else "This is a preview. Nothing was saved.")
 
 
 def conclude(refused: Mapping[Path, str], summary: str) -> None:

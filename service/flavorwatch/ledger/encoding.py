@@ -67,9 +67,8 @@ adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 def digest_of(value: object) -> str:
     """Return a short digest of a record's body or a part of one."""
-    return hashlib.sha256(adapter(type(value)).dump_json(value, exclude_defaults=True)).hexdigest()[
-        :16
-    ]
+    text = adapter(type(value)).dump_json(value, exclude_defaults=True)
+    return hashlib.sha256(text).hexdigest()[:16]
 
 
 def _envelope(record: Record[Any]) -> dict[str, Any]:

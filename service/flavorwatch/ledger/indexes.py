@@ -158,6 +158,14 @@ def _index_decision(state: "LedgerState", record: Record[records.DecisionRecord]
     state.grounds.make_due(record.key)
 
 
+def _index_review(state: "LedgerState", record: Record[records.ReviewRecord]) -> None:
+    state.grounds.make_due(record.key)
+
+
+def _index_sign_off(state: "LedgerState", record: Record[records.SignOffRecord]) -> None:
+    state.grounds.change(record.key)
+
+
 def _index_adoption(state: "LedgerState", record: Record[records.AdoptionRecord]) -> None:
     state.grounds.change(f"specifications {record.key}")
 
@@ -194,6 +202,8 @@ _INDEXES: dict[type[records.Body], Any] = {
     records.AmendmentRecord: _index_amendment,
     records.CheckRecord: _index_check,
     records.DecisionRecord: _index_decision,
+    records.ReviewRecord: _index_review,
+    records.SignOffRecord: _index_sign_off,
     records.AdoptionRecord: _index_adoption,
     records.SampleRecord: _index_sample,
     records.TruthRecord: _index_truth,

@@ -42,7 +42,25 @@ class GateName(StrEnum):
     SOUND = "sound"
     SPECIFICATION = "specification"
     HOLD = "hold"
+    SIGN_OFF = "sign_off"
     LEDGER = "ledger"
+
+
+class SignOff(StrEnum):
+    """Which lots a person must sign: only those released by hand, all, or all and twice."""
+
+    EXCEPTIONS = "exceptions"
+    EVERY_LOT = "every_lot"
+    TWO_PEOPLE = "two_people"
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    """A signature on what `basis` digests. `account` is the personal one that it came from."""
+
+    who: str
+    account: str | None
+    basis: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,6 +134,7 @@ class Content:
     spread: float | None = None
     area_percent: float | None = None
     disagree: bool = False
+    integrated_by: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

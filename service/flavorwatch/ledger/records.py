@@ -22,9 +22,12 @@ from flavorwatch.ledger.outcomes import (
     Recovery,
     Release,
     Result,
+    Review,
+    SignOff,
     Verdict,
 )
 from flavorwatch.method.calibration import Curve
+from flavorwatch.method.corrections import DroppedPoint, Integration
 from flavorwatch.method.results import CompoundResult
 from flavorwatch.samples.sheet import Role, SheetRow
 from flavorwatch.scoring.agreement import Agreement
@@ -115,6 +118,7 @@ class RunRecord(Body):
     `export_of` is the run that stands for the same injection, if another does. `listed` says that
     a sheet lists it, and `doubt` why its label may be another's. `level` is a digest of a
     calibrant's known amounts. `software` worked out its results, if an earlier record had them.
+    `corrections` is a digest of a person's corrections to its peaks.
     """
 
     source: Source
@@ -140,6 +144,7 @@ class RunRecord(Body):
     doubt: str | None = None
     level: str | None = None
     software: str | None = None
+    corrections: str | None = None
 
     def features(self, fingerprint: tuple[float, ...]) -> Features:
         """Return what a model may take from this run, for scoring and training alike."""
@@ -178,6 +183,28 @@ class AmendmentRecord(Body):
     role: Role | None = None
     values: dict[str, str] = field(default_factory=dict)
     excluded: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class CorrectionRecord(Body):
+    """Keyed by run: a person's corrections so far to the peaks of its injection."""
+
+    integrations: tuple[Integration, ...] = ()
+    dropped: tuple[DroppedPoint, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class ReviewRecord(Body):
+    """Keyed by sample: its signatures."""
+
+    reviews: tuple[Review, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class SignOffRecord(Body):
+    """The lab's one rule on which lots must be signed."""
+
+    rule: SignOff = SignOff.EXCEPTIONS
 
 
 @dataclass(frozen=True, slots=True)
@@ -276,6 +303,8 @@ class SampleRecord(Body):
     limits_from: tuple[str, ...] = ()
     revision: int | None = None
     changed_at: datetime | None = None
+    reviewers: tuple[str, ...] = ()
+    sign_off: SignOff = SignOff.EXCEPTIONS
 
 
 @dataclass(frozen=True, slots=True)
@@ -337,6 +366,9 @@ BODIES: tuple[type[Body], ...] = (
     RepairRecord,
     TruthRecord,
     AgreementRecord,
+    CorrectionRecord,
+    ReviewRecord,
+    SignOffRecord,
 )
 
 

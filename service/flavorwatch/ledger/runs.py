@@ -46,6 +46,7 @@ class RunSummary:
     calibration: str | None
     identified_by: str | None
     basis: str
+    corrections: str | None
 
     @classmethod
     def of(cls, run_id: str, run: RunRecord) -> Self:

@@ -82,6 +82,11 @@ class LedgerState:
             self.rows("SELECT 1 FROM records WHERE kind = ? AND key = ?", kind_of(kind), key)
         )
 
+    def numbers(self, key: str, *kinds: type[Body]) -> list[Any]:
+        """Return the number and time of the current record of each kind with a key."""
+        query = "SELECT seq, recorded_at FROM records WHERE kind = ? AND key = ?"
+        return [self.rows(query, kind_of(kind), key) for kind in kinds]
+
     def get(self, kind: type[B], key: str) -> B:
         """Return what a current record says, which is known to exist."""
         if (body := self.find(kind, key)) is None:

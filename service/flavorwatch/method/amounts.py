@@ -41,6 +41,7 @@ class AmountFlag(StrEnum):
     INTERNAL_STANDARD_WEAK = "internal_standard_weak"
     INTERNAL_STANDARD_STRONG = "internal_standard_strong"
     SATURATED = "saturated"
+    MANUAL_INTEGRATION = "manual_integration"
 
 
 def quantify(
@@ -77,8 +78,10 @@ def _measured(signal: CompoundSignal, ladder: tuple[Alkane, ...]) -> CompoundRes
         area=signal.area,
         area_percent=signal.area_percent,
         signal_to_noise=signal.height / signal.noise if signal.height and signal.noise else None,
-        flags=(AmountFlag.SATURATED.value,) if signal.saturated else (),
+        flags=(AmountFlag.SATURATED.value,) * signal.saturated
+        + (AmountFlag.MANUAL_INTEGRATION.value,) * bool(signal.integrated_by),
         parted=signal.parted,
+        integrated_by=signal.integrated_by,
     )
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from flavorwatch.method.corrections import DroppedPoint
 from flavorwatch.method.definition import Compound, Method
 from flavorwatch.method.fitting import Fit, amount_at, rising_fits
 from flavorwatch.method.known import amount_columns, known_amount
@@ -16,6 +17,7 @@ from flavorwatch.method.responses import (
     reading_of,
 )
 from flavorwatch.method.results import CompoundSignal
+from flavorwatch.wording import sentence
 
 # Bioanalytical practice: 20% at the lowest level for 15% elsewhere, and three calibrants in four.
 _LOWEST_LEVEL_LEEWAY = 4 / 3
@@ -25,11 +27,12 @@ _FEWEST_AFTER_REJECTION = 5
 
 @dataclass(frozen=True, slots=True)
 class Calibrant:
-    """A calibration run's name, its signals and its sheet values."""
+    """A calibration run's name, signals and sheet values, and the curves it was dropped from."""
 
     name: str
     signals: tuple[CompoundSignal, ...]
     values: Mapping[str, str]
+    dropped: tuple[DroppedPoint, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +95,7 @@ def calibrate(method: Method, calibrants: Sequence[Calibrant]) -> Calibration:
             if method.is_standard(compound):
                 continue
             try:
+                _check_kept(method, compound, calibrant)
                 if amount := _in_vial(method, compound, calibrant.values, column):
                     reading = reading_of(compound, signals)
                     levels[compound.name].append(_Level(calibrant.name, amount, reading))
@@ -113,6 +117,12 @@ def limit_of(coefficients: Sequence[float], lowest: CurvePoint, response: float)
     """
     by_curve = min(amount_at(coefficients, response), lowest.amount)
     return max(by_curve, lowest.amount * response / lowest.response)
+
+
+def _check_kept(method: Method, compound: Compound, calibrant: Calibrant) -> None:
+    for point in calibrant.dropped:
+        if method.find(point.compound) is compound:
+            raise ValueError(sentence(f"Dropped by {point.who}: {point.reason}"))
 
 
 def _in_vial(method: Method, compound: Compound, values: Mapping[str, str], column: str) -> float:

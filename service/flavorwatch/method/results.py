@@ -67,7 +67,8 @@ class CompoundSignal:
     `noise` is the standard deviation of that trace, in counts, where the compound elutes.
     `area_percent` is the compound's share of the area of all the total ion trace's peaks.
     `expected_s` is where it was sought, after drift. `parted` says that the height and the area
-    are its share of a peak that it has in common with a neighbour.
+    are its share of a peak that it has in common with a neighbour. `integrated_by` is the person
+    who set its limits, or marked it absent.
     """
 
     compound: str
@@ -82,6 +83,7 @@ class CompoundSignal:
     expected_s: float | None = None
     parted: bool = False
     evidence: PeakEvidence | None = None
+    integrated_by: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,6 +108,7 @@ class CompoundResult:
     flags: tuple[str, ...] = ()
     signal_to_noise: float | None = None
     parted: bool = False
+    integrated_by: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,31 +1,26 @@
-"""A person's corrections and decisions, checked before they are recorded."""
+"""A person's corrections to labels and sheet values, checked before they are recorded."""
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from flavorwatch.digests import digest
 from flavorwatch.errors import UserError
-from flavorwatch.ledger.outcomes import Release
 from flavorwatch.ledger.records import (
     AmendmentRecord,
-    DecisionRecord,
     LimitsRecord,
     MaintenanceRecord,
-    SampleRecord,
 )
 from flavorwatch.method.definition import Method
 from flavorwatch.processing.change import Change
 from flavorwatch.processing.labelling import amendment_of
-from flavorwatch.processing.lookup import one_run, runs_named, sample_named
-from flavorwatch.release.decisions import holds_on, injections_of
+from flavorwatch.processing.lookup import one_run, runs_named
 from flavorwatch.release.worklist import Worklist, excuse_key
 from flavorwatch.samples.columns import overlay
 from flavorwatch.samples.sheet import Role, checked_value, role_named
 from flavorwatch.tables.table import column_key
 from flavorwatch.tables.units import split_unit
-from flavorwatch.wording import sentence
 
 _MEASURED = re.compile(
     r"(.+?)[\s._:]+(amount|area([ _]percent)?|height|rt(_s)?|retention[ _]\w+|status|window_s)",
@@ -77,42 +72,6 @@ def correct(change: Change, name: str, correction: Correction) -> None:
         for each in exports:
             change.put(each.run_id, amendment)
         change.relabel([run.run_id])
-
-
-def decide(change: Change, name: str, release: Release | None) -> None:
-    """Release or hold a sample, or with no `release` leave it to its gates again."""
-    state, author = change.state, change.author
-    change.settle()
-    sample_id = sample_named(state, name)
-    sample, run_ids = state.get(SampleRecord, sample_id), tuple(injections_of(state, sample_id))
-    if release is Release.RELEASED and not sample.run_ids:
-        raise UserError(
-            f"{sample_id} has no sound run, and so no result to release. Inject it again."
-        )
-    earlier, others = state.find(DecisionRecord, sample_id), holds_on(state, sample_id)
-    holds = [sentence(each.hold) for each in (earlier, *others.values()) if each and each.hold]
-    # A hold goes on following the injections that have left this sample for another.
-    left = set(earlier.run_ids if earlier and earlier.hold else ()) - set(run_ids)
-    for run in filter(
-        None, map(state.runs.find, sorted(left) if release is not Release.HELD else ())
-    ):
-        if earlier and run.sample_id != sample_id:
-            theirs = state.find(DecisionRecord, run.sample_id)
-            if not (theirs and theirs.hold):
-                change.put(run.sample_id, replace(earlier, run_ids=(run.run_id,)))
-    for other, hold in others.items() if release is not Release.HELD else ():
-        rest = tuple(run_id for run_id in hold.run_ids if run_id not in run_ids)
-        still = rest or injections_of(state, other)
-        change.put(
-            other,
-            replace(hold, run_ids=rest)
-            if still
-            else DecisionRecord(None, author.why, author.who, ""),
-        )
-    overrides = " ".join(dict.fromkeys(holds)) if release is Release.RELEASED and holds else None
-    covered = tuple(sorted({*run_ids, *left})) if release is Release.HELD else run_ids
-    decision = DecisionRecord(release, author.why, author.who, sample.basis, covered, overrides)
-    change.put(sample_id, decision)
 
 
 def freeze(change: Change, limits: LimitsRecord) -> None:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from flavorwatch.analysis.result import Analysis
 from flavorwatch.flags import Finding, Flag, faults
+from flavorwatch.ledger.corrections import analysis_of
 from flavorwatch.ledger.records import RunRecord, SignalRecord
 from flavorwatch.ledger.runs import RunSummary
 from flavorwatch.ledger.state import LedgerState
@@ -50,11 +51,8 @@ def reassess(
     )
     if signal is None:
         return run
-    analysis, ladder, fitted = (
-        signal.analysis,
-        references.ladder(summary),
-        references.calibration(summary),
-    )
+    analysis = analysis_of(state, summary, signal.analysis)
+    ladder, fitted = references.ladder(summary), references.calibration(summary)
     run = replace(
         run,
         calibration=references.calibration_id(summary),

@@ -10,6 +10,8 @@ from dataclasses import replace
 from typing import Any
 
 from flavorwatch.clock import micros
+from flavorwatch.ledger.corrections import corrections_of
+from flavorwatch.ledger.encoding import digest_of
 from flavorwatch.ledger.grounds import REACH
 from flavorwatch.ledger.layout import Layout
 from flavorwatch.ledger.outcomes import Verdict
@@ -18,6 +20,7 @@ from flavorwatch.ledger.records import (
     Body,
     CalibrationRecord,
     CheckRecord,
+    CorrectionRecord,
     DecisionRecord,
     MethodRecord,
     RunRecord,
@@ -126,7 +129,10 @@ class Change:
             if run.run_id in done:
                 continue
             exports = runs.exports(run)
-            shared = label_fields(self.state, exports)
+            corrections = corrections_of(self.state, exports)
+            shared = label_fields(self.state, exports) | {
+                "corrections": None if corrections == CorrectionRecord() else digest_of(corrections)
+            }
             for each in exports:
                 done.add(each.run_id)
                 fields: dict[str, Any] = shared | {

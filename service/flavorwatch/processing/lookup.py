@@ -4,8 +4,17 @@ from collections.abc import Sequence
 from datetime import datetime
 from pathlib import PurePath
 
+from flavorwatch.digests import digest
 from flavorwatch.errors import UserError
-from flavorwatch.ledger.records import RunStatus
+from flavorwatch.ledger.records import (
+    AmendmentRecord,
+    CorrectionRecord,
+    DecisionRecord,
+    ReviewRecord,
+    RunRecord,
+    RunStatus,
+    SampleRecord,
+)
 from flavorwatch.ledger.runs import RunSummary
 from flavorwatch.ledger.state import LedgerState
 from flavorwatch.release.gates import runs_of
@@ -50,6 +59,14 @@ def sample_named(state: LedgerState, name: str) -> str:
     if len(ids) != 1:
         raise UserError(f"{name!r} is not one sample. Give a sample_id from the view `samples`.")
     return ids.pop()
+
+
+def version_of(state: LedgerState, name: str) -> str:
+    """Return a digest of the last records of a sample, or else of a run, and of people's words."""
+    if state.has(SampleRecord, name):
+        return digest(state.numbers(name, SampleRecord, DecisionRecord, ReviewRecord))
+    run_id = one_run(state, name).run_id
+    return digest(state.numbers(run_id, RunRecord, AmendmentRecord, CorrectionRecord))
 
 
 def chosen_runs(

@@ -4,6 +4,7 @@ from dataclasses import astuple
 
 from flavorwatch.digests import digest
 from flavorwatch.flags import Flag
+from flavorwatch.ledger.corrections import analysis_of, corrections_of
 from flavorwatch.ledger.records import CalibrationRecord, SignalRecord
 from flavorwatch.ledger.runs import Place, RunSummary
 from flavorwatch.ledger.state import LedgerState
@@ -46,7 +47,14 @@ class References:
 
     def basis(self, run: RunSummary) -> str:
         """Return a digest of all that a run's results follow from, besides its own signal."""
-        label = run.sample_id, run.role, run.values, run.excluded, run.doubt or False
+        label: tuple[object, ...] = (
+            run.sample_id,
+            run.role,
+            run.values,
+            run.excluded,
+            run.doubt or False,
+        )
+        label += (run.corrections,) * bool(run.corrections)
         if run.signal is None:
             return digest(label)
         ladder = self.ladder(run)
@@ -61,6 +69,7 @@ class References:
         if key not in self._ids:
             facts = [
                 ((c.at, *c.place[1:]), c.method, c.signal, c.values, self._is_in_doubt(c))
+                + (c.corrections,) * bool(c.corrections)
                 for c in members
             ]
             self._ids[key] = digest(run.method, facts)
@@ -98,10 +107,12 @@ class References:
 
     def _calibrant(self, run: RunSummary, method: Method) -> Calibrant | None:
         """Return a calibrant's signals, but for those that its own method took from other ions."""
-        analysis = self._state.get(SignalRecord, run.run_id).analysis
+        analysis = analysis_of(self._state, run)
         flags = {finding.flag for finding in analysis.findings}
         if run.method is None or flags & _UNFIT_TO_CALIBRATE or self._is_in_doubt(run):
             return None
         names = measured_alike(method, self._state.method(run.method))
         signals = tuple(each for each in analysis.signals if each.compound in names)
-        return Calibrant(run.source.file_name, signals, run.values)
+        exports = self._state.runs.exports(run) if run.corrections else []
+        dropped = corrections_of(self._state, exports).dropped
+        return Calibrant(run.source.file_name, signals, run.values, dropped)

@@ -37,10 +37,10 @@ class LedgerWriter:
             self.store.commit(state)
 
     @contextmanager
-    def rehearsal(self) -> Iterator[Change]:
+    def rehearsal(self, who: str = "", why: str = "") -> Iterator[Change]:
         """Make a change that can be looked at, and is never committed."""
         with self.store.writing() as state:
-            yield Change(state, self.bundles, Author(clock.now(), "", ""), None)
+            yield Change(state, self.bundles, Author(clock.now(), who, why), None)
 
     def record(self, arrivals: Sequence[Arrival], who: str, why: str) -> list[Change]:
         """Record arrivals. A run whose results cannot be worked out is refused, by itself."""

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from statistics import median
 
+from flavorwatch.ledger.corrections import analysis_of
 from flavorwatch.ledger.grounds import HOUR, REACH
 from flavorwatch.ledger.outcomes import GateName, Release, SampleFlag, Verdict, worst
-from flavorwatch.ledger.records import CalibrationRecord, CheckRecord, RunRecord, SignalRecord
+from flavorwatch.ledger.records import CalibrationRecord, CheckRecord, RunRecord
 from flavorwatch.ledger.runs import RunSummary
 from flavorwatch.ledger.state import LedgerState
 from flavorwatch.method.amounts import STRONG_SHARE, WEAK_SHARE, quantify
@@ -186,7 +187,7 @@ class Bracket:
     ) -> tuple[Verdict | None, str | None]:
         if not (self._method and qc.method):
             return check.verdict, check.reason
-        signals = self._state.get(SignalRecord, qc.run_id).analysis.signals
+        signals = analysis_of(self._state, qc).signals
         alike = measured_alike(self._method, self._state.method(qc.method))
         usable = [signal for signal in signals if signal.compound in alike]
         results, _ = quantify(self._method, usable, self._calibration, qc.values)

@@ -27,10 +27,11 @@ from flavorwatch.release.decisions import decided
 from flavorwatch.release.objections import Objection, weakest
 from flavorwatch.release.results import with_results
 from flavorwatch.release.sequence import InjectionSequence
+from flavorwatch.release.sign_off import signed
 from flavorwatch.release.specifications import met_in_words, strictest
 from flavorwatch.release.worklist import Worklist
 from flavorwatch.samples.columns import merge_values
-from flavorwatch.samples.keys import file_key
+from flavorwatch.samples.keys import file_key, file_stem
 from flavorwatch.samples.sheet import Role
 
 _DEFAULT_TOLERANCE_PERCENT: float = Method.model_fields["replicate_tolerance_percent"].default
@@ -40,6 +41,7 @@ _MET = {
     GateName.COMPLETE: "All that the sheets list for it has been run.",
     GateName.SOUND: "Its runs are sound.",
     GateName.HOLD: "Nobody holds it.",
+    GateName.SIGN_OFF: "",
     GateName.LEDGER: "The ledger is whole.",
 }
 _MOST_REASONS = 6
@@ -66,18 +68,24 @@ def judge(state: LedgerState, sample_id: str, earlier: SampleRecord | None) -> S
     own = {run.method for run in runs if run.method}
     is_kept = earlier and all(state.has(MethodRecord, each) for each in earlier.limits_from)
     if earlier and earlier.may_ship and is_kept and own <= set(earlier.limits_from):
-        sample = _judge(state, runs, earlier.limits_from)
+        sample = _judge(state, runs, earlier.limits_from, earlier)
         if sample.may_ship and sample.run_ids == earlier.run_ids:
             return sample
     names = sorted({run.method_name for run in runs if run.method_name})
     adopted = filter(None, (state.find(AdoptionRecord, name) for name in names))
-    sample = _judge(state, runs, sorted(own | {each.method for each in adopted if each.method}))
+    versions = sorted(own | {each.method for each in adopted if each.method})
+    sample = _judge(state, runs, versions, earlier)
     for name in () if sample.may_ship else names:
         state.grounds.note(f"specifications {name}")
     return sample
 
 
-def _judge(state: LedgerState, runs: Sequence[RunSummary], versions: Sequence[str]) -> SampleRecord:
+def _judge(
+    state: LedgerState,
+    runs: Sequence[RunSummary],
+    versions: Sequence[str],
+    earlier: SampleRecord | None,
+) -> SampleRecord:
     records = {run.run_id: state.get(RunRecord, run.run_id) for run in runs}
     sound = [run for run in runs if run.was_read and not faults(records[run.run_id].findings)]
     specifications = strictest([state.method(version).specifications for version in versions])
@@ -131,7 +139,8 @@ def _judge(state: LedgerState, runs: Sequence[RunSummary], versions: Sequence[st
         conformities=sample.conformities,
         gates=tuple(gate for gate in sample.gates if not gate.met),
     )
-    return decided(state, last.sample_id, replace(sample, basis=digest(digest_of(seen), flags)))
+    sample = decided(state, last.sample_id, replace(sample, basis=digest(digest_of(seen), flags)))
+    return signed(state, last.sample_id, sample, earlier)
 
 
 def _with_gates(sample: SampleRecord, objections: list[Objection], passed: str) -> SampleRecord:
@@ -227,9 +236,12 @@ def _strong_standard(record: RunRecord) -> Iterator[Objection]:
 
 def _other_spellings(state: LedgerState, sample_id: str) -> Iterator[Objection]:
     state.grounds.note(f"id {sample_id.casefold()}")
-    runs = (
+    runs = [
         run for run in state.runs.of_sample(sample_id) if run.role is Role.SAMPLE and run.counts
-    )
+    ]
+    if any(run.listed and run.sample_id == sample_id for run in runs):
+        # The bare name of a file that no sheet lists is no second spelling.
+        runs = [run for run in runs if run.listed or run.sample_id != file_stem(run.source.path)]
     for other in sorted({run.sample_id for run in runs} - {sample_id}):
         reason = f"Another sample is called {other}. Spell the two alike, or tell them apart."
         yield Objection(GateName.IDENTITY, reason)

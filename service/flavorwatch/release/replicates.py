@@ -133,6 +133,7 @@ def combine_compounds(results: Sequence[CompoundResult], tolerance_percent: floa
         for level, result in zip(levels, results, strict=True)
         if level is not None or result.status is CompoundStatus.NOT_DETECTED
     ]
+    people = sorted({result.integrated_by for result in results if result.integrated_by})
     return Content(
         last.compound,
         last.status if len(statuses) == 1 else CompoundStatus.AMBIGUOUS,
@@ -141,4 +142,5 @@ def combine_compounds(results: Sequence[CompoundResult], tolerance_percent: floa
         _spread(amounts),
         mean_of_all(percents),
         disagree=len(compared) > 1 and _scattered(compared, tolerance_percent, least),
+        integrated_by=", ".join(people) or None,
     )

@@ -1,109 +1,20 @@
 """Ordinary mishaps of a lab, through the commands. None of them may end in a lot that ships."""
 
-import csv
 import os
 import shutil
-from itertools import count
 
 import pytest
 import xlsxwriter
-from support.lab import METHOD, SPECIFIED, flavorwatch, query, write_run
+from support.bench import CALIBRANTS, DAY, HEADER, Bench
+from support.lab import METHOD, SPECIFIED
 from support.wall import words
 
 from flavorwatch import UserError
-from flavorwatch.processing import measuring, worker
 from flavorwatch.simulate.peaks import TruePeak
 
-HEADER = "file,sample_id,role,linalool"
-CALIBRANTS = [f"cal{level},,calibration,{level}" for level in (10, 50, 100)]
-DAY = [*CALIBRANTS, "open,,qc,50", "a,A,,", "close,,qc,50"]
 BY_FACTOR = SPECIFIED.replace("[70]", "[70]\namount = 50").replace(
     'unit = "ug/mL"', 'unit = "ug/mL"\nresponse_factor = 1'
 )
-
-
-@pytest.fixture(autouse=True)
-def _no_worker_processes(monkeypatch):
-    monkeypatch.setattr(worker.Worker, "measure", lambda _, *request: measuring.measure(*request))
-
-
-class Bench:
-    def __init__(self, folder):
-        self.folder, self.ledger, self.runs = folder, folder / "ledger", folder / "runs"
-        self.method, self._saves, self.minute = folder / "method.toml", count(1), 0
-        self.method.write_text(SPECIFIED)
-
-    def __call__(self, *arguments):
-        return flavorwatch(*arguments, "--ledger", self.ledger)
-
-    def amend(self, *arguments):
-        return self("amend", *arguments, "--reason", "the reason given", "--who", "night shift")
-
-    def sheet(self, rows=DAY, header=HEADER, name="day.csv", saved=None):
-        (path := self.folder / name).write_text("\n".join([header, *rows]) + "\n")
-        os.utime(path, (saved or next(self._saves),) * 2)
-        return self("samples", "import", path).stderr
-
-    def write(self, name, amount=50, **options):
-        self.minute = options.pop("at", self.minute + 20)
-        return write_run(self.runs / f"{name}.mzML", amount, **{"minute": self.minute, **options})
-
-    def run(self, *names, **amounts):
-        """Inject vials that hold 50, or what their names or `amounts` say, and process them."""
-        for name in names:
-            self.write(name, amounts.get(name, int(name[3:]) if name[:3] == "cal" else 50))
-        return self.process()
-
-    def day(self, rows=DAY, header=HEADER, *, without=(), **amounts):
-        self.sheet(rows, header)
-        self.run(*(n for row in rows if (n := row.split(",")[0]) not in without), **amounts)
-
-    def process(self):
-        return self("process", self.runs, "--method", self.method)
-
-    def query(self, sql, *parameters):
-        return query(self.ledger, sql, *parameters)
-
-    def shipping(self):
-        shipping = {key for (key,) in self.query("SELECT sample_id FROM samples WHERE may_ship")}
-        met = self.query("SELECT sample_id FROM gates GROUP BY 1 HAVING bool_and(met)")
-        assert shipping == {key for (key,) in met}
-        return shipping
-
-    def unmet(self, sample="A"):
-        assert sample not in self.shipping()
-        return dict(
-            self.query("SELECT gate, reason FROM gates WHERE sample_id = ? AND NOT met", sample)
-        )
-
-    def amount(self, sample="A"):
-        sql = "SELECT round(amount) FROM sample_compounds WHERE sample_id = ? AND amount > 0"
-        return self.query(sql, sample)[0][0]
-
-    def certificate(self, sample="A"):
-        self("certificate", sample, "--out", self.folder / "certificate.html", "--force")
-        return words(self.folder / "certificate.html")
-
-    def lims(self):
-        (folder := self.folder / "lims").mkdir(exist_ok=True)
-        self("lims", folder)
-        files = (path.read_text().splitlines() for path in sorted(folder.iterdir()))
-        return [row for lines in files for row in csv.DictReader(lines)]
-
-    def commits(self):
-        return set(self.ledger.glob("log/hot/*/*.parquet"))
-
-
-@pytest.fixture
-def bench(tmp_path):
-    return Bench(tmp_path)
-
-
-@pytest.fixture
-def shipped(bench):
-    bench.day()
-    assert bench.shipping() == {"A"}
-    return bench
 
 
 def test_a_sound_day_ships_with_no_help_and_shows_one_checklist_everywhere(shipped):

@@ -15,5 +15,6 @@ SELECT
     c.quantitation_limit AS quantitation_limit,  -- Least amount that can be measured
     c.flags AS flags,  -- Reservations about this compound's numbers
     c.reason AS reason,  -- Why there is no height, or no amount
-    c.parted AS parted  -- Whether its peak was parted from a neighbour's
+    c.parted AS parted,  -- Whether its peak was parted from a neighbour's
+    c.integrated_by AS integrated_by  -- The person who set its limits or marked it absent
 FROM (SELECT key, unnest(compounds) AS c FROM {run: run.compounds})

@@ -12,9 +12,12 @@ SELECT
     sample,  -- A sample's state and results at that time
     "check",  -- A QC's verdict at that time
     amendment,  -- A person's corrections to a run
+    correction,  -- A person's integrations in a run, and the curves it was dropped from
+    review,  -- A sample's signatures
+    signoff,  -- Which lots must be signed
     decision,  -- A person's release or hold
     sheet,  -- An imported sample sheet
     limits,  -- Frozen control limits
     repair  -- Records that were lost
 FROM {any: kind, recorded_at, who, why, software, digest, run, sample, "check",
-    amendment, decision, sheet, limits, repair}
+    amendment, correction, review, signoff, decision, sheet, limits, repair}

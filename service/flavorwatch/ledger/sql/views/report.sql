@@ -30,7 +30,7 @@ FROM (
       ] || [
         {'name': c.compound, 'model': NULL, 'value': c.amount, 'unit': c.unit, 'lower': NULL,
          'upper': NULL, 'label': c.status, 'area_percent': c.area_percent, 'simulated': false,
-         'remark': NULL}
+         'remark': 'Integrated by ' || c.integrated_by}
         FOR c IN sample.contents
       ] AS lines
     FROM {sample: sample}

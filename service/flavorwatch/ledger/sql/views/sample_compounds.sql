@@ -8,6 +8,7 @@ SELECT
     c.spread AS spread,  -- Standard deviation of the amounts
     c.area_percent AS area_percent,  -- Mean share of the total peak area
     c.disagree AS disagree,  -- Whether the replicates differ by more than they should
+    c.integrated_by AS integrated_by,  -- Who integrated it in any replicate, if a person did
     release  -- As in samples
 FROM (
   SELECT key, release, unnest(contents) AS c

@@ -11,8 +11,9 @@ SELECT
     coalesce(changed_at, recorded_at) AS changed_at,  -- When this row last changed, in UTC
     sheet,  -- Its other sheet columns, as text: sheet['lot']
     run_ids,  -- The runs behind its results
+    coalesce(reviewers, []) AS reviewers,  -- Who has signed it, as it is now
     simulated  -- Whether its runs are simulated
 FROM {sample: recorded_at, sample.release, sample.reason, sample.specification,
-    sample.flags, sample.may_ship, sample.changed_at,
+    sample.flags, sample.reviewers, sample.may_ship, sample.changed_at,
     sample.acquired_at, sample.values AS sheet, sample.run_ids, sample.simulated}
 WHERE release IS NOT NULL
