@@ -15,7 +15,7 @@ from support.mishaps import Mishaps
 
 from flavorwatch.ledger import views
 from flavorwatch.ledger.outcomes import GateName
-from flavorwatch.release import decisions, gates
+from flavorwatch.release import gates, sign_off
 
 ROUND = settings(
     max_examples=10,
@@ -36,12 +36,12 @@ def play(operations, first_seed):
 
 @contextmanager
 def switched_off(gate):
-    def decided(state, sample_id, sample):
-        sample = decisions.decided(state, sample_id, sample)
+    def signed(*arguments):
+        sample = sign_off.signed(*arguments)
         return replace(sample, may_ship=all(g.met or g.name is gate for g in sample.gates))
 
     on_a_gap = {} if gate is GateName.LEDGER else views._ON_A_GAP
-    with patch.object(gates, "decided", decided), patch.object(views, "_ON_A_GAP", on_a_gap):
+    with patch.object(gates, "signed", signed), patch.object(views, "_ON_A_GAP", on_a_gap):
         yield
 
 

@@ -23,6 +23,7 @@ class Injection:
     dilution: float | None = None
     excluded: bool = False
     held: bool = False
+    integrated: float | None = None
 
 
 @dataclass
@@ -35,13 +36,17 @@ class Row:
 
 @dataclass
 class Notes:
-    """`released` has the amounts and the faults that a person saw when releasing each sample."""
+    """`released` has the amounts and the faults that a person saw when releasing each sample.
+
+    `signed` has the amounts that were signed for, once the lab has asked for signatures.
+    """
 
     rows: list[Row] = field(default_factory=list)
     injections: list[Injection] = field(default_factory=list)
     held: set[str] = field(default_factory=set)
     released: dict[str, tuple] = field(default_factory=dict)
     ever_qcs: set[str] = field(default_factory=set)
+    signed: dict[str, list] | None = None
     has_gap: bool = False
 
     def row(self, run):
@@ -64,7 +69,11 @@ class Notes:
 
     def amount(self, run):
         row = self.row(run)
-        return run.amount / run.standard * (run.dilution or (row.dilution if row else 1))
+        return (
+            (run.integrated or run.amount)
+            / run.standard
+            * (run.dilution or (row.dilution if row else 1))
+        )
 
     def counts(self, run):
         return run.standard and not run.excluded
@@ -94,6 +103,8 @@ class Notes:
         found = {
             "specification": not last or self.amount(last) > last.limit,
             "hold": sample_id in self.held or any(run.held for run in runs),
+            "sign_off": self.signed is not None
+            and not (last and self.amount(last) in self.signed.get(sample_id, ())),
             "ledger": self.has_gap,
         }
         return (set() if is_released else faults) | {gate for gate in found if found[gate]}

@@ -23,7 +23,8 @@ from flavorwatch.chromatography.signature import Signature
 from flavorwatch.flags import Finding, Flag
 from flavorwatch.ledger.compaction import compact
 from flavorwatch.ledger.parts import live_parts
-from flavorwatch.ledger.records import AmendmentRecord
+from flavorwatch.ledger.records import AmendmentRecord, CorrectionRecord
+from flavorwatch.method.corrections import Integration
 from flavorwatch.method.loading import parse_method
 from flavorwatch.method.results import CompoundSignal, CompoundStatus
 from flavorwatch.processing.arrival import Arrival, Purpose
@@ -207,6 +208,30 @@ class Mishaps(RuleBasedStateMachine):
                 notes.released.pop(sample_id, None)
                 if decision == "release":
                     notes.released[sample_id] = notes.amounts(sample_id), notes.faults(sample_id)
+                if notes.signed is not None:
+                    notes.signed[sample_id] = notes.amounts(sample_id) * (decision == "release")
+
+    @rule(number=PICK, amount=st.sampled_from([None, 30, 50, 90]))
+    def a_peak_is_integrated_by_hand(self, number, amount):
+        if run := self.pick(number, "sample qc"):
+            run.integrated = amount
+            _, signal = measurement(replace(run, amount=amount or 0), 0, 0).analysis.signals
+            integration = Integration(replace(signal, integrated_by="test"), "m/z 71", "test")
+            with self.ledger.writer.change("test", "integrated") as change:
+                change.put(self.run_id(run), CorrectionRecord((integration,) * bool(amount)))
+                change.relabel([self.run_id(run)])
+
+    @precondition(lambda self: self.steps >= 30)
+    @rule(number=PICK)
+    def the_lab_asks_for_signatures_or_a_person_signs(self, number):
+        notes = self.notes
+        if notes.signed is None:
+            notes.signed = {sample_id: notes.amounts(sample_id) for sample_id in self.shipping()}
+            self.ledger.set_sign_off("every_lot", reason="test")
+        elif run := self.pick(number):
+            with suppress(UserError):
+                self.ledger.sign(sample_id := notes.sample_id(run))
+                notes.signed[sample_id] = notes.amounts(sample_id)
 
     @rule(tighter=st.booleans())
     def the_method_is_changed(self, tighter):
@@ -241,7 +266,8 @@ class Mishaps(RuleBasedStateMachine):
     def another_order_gives_the_same_views(self):
         """A person's decisions and a tightened limit rightly depend on when they came."""
         with self.ledger.current() as state:
-            amendments = [(each.key, each.body) for each in state.records(AmendmentRecord)]
+            said = *state.records(AmendmentRecord), *state.records(CorrectionRecord)
+            amendments = [(each.key, each.body) for each in said]
         things = [*self.sheets, *(arrival for each in self.files.values() for arrival in each)]
         with Ledger(self.folder / f"other{next(self.numbers)}") as other:
             for thing in random.Random(len(things)).sample(things, len(things)):
@@ -255,6 +281,10 @@ class Mishaps(RuleBasedStateMachine):
                     change.put(run_id, amendment)
                     change.relabel([run_id])
             assert self.views(other) == self.views(self.ledger)
+
+    def shipping(self):
+        rows = self.ledger.sql("SELECT sample_id FROM samples WHERE may_ship").fetchall()
+        return [sample_id for (sample_id,) in rows]
 
     def views(self, ledger):
         decided = self.ledger.sql("SELECT key FROM history WHERE kind = 'decision'").fetchall()
@@ -274,12 +304,9 @@ class Mishaps(RuleBasedStateMachine):
         if not self.notes.has_gap:
             self.steps += 1
             compact(self.ledger.layout, time.time() + 1000)
-        shipping = self.ledger.sql("SELECT sample_id FROM samples WHERE may_ship").fetchall()
-        Mishaps.operations, Mishaps.shipped = (
-            Mishaps.operations + 1,
-            Mishaps.shipped + len(shipping),
-        )
-        for (sample_id,) in shipping:
+        Mishaps.operations += 1
+        for sample_id in self.shipping():
+            Mishaps.shipped += 1
             assert not (gates := self.notes.forbidding(sample_id)), f"{sample_id} ships: {gates}"
 
     @precondition(lambda self: self.steps % 4 == 0)

@@ -20,7 +20,7 @@ BY_FACTOR = SPECIFIED.replace("[70]", "[70]\namount = 50").replace(
 def test_a_sound_day_ships_with_no_help_and_shows_one_checklist_everywhere(shipped):
     gates = shipped.query("SELECT gate, reason FROM gates")
     assert [name for name, _ in gates] == [
-        *("identity", "complete", "qc", "sound", "specification", "hold", "ledger")
+        *("identity", "complete", "qc", "sound", "specification", "hold", "sign_off", "ledger")
     ]
     shipped("board")
     ((run_id,),) = shipped.query("SELECT run_id FROM runs WHERE sample_id = 'A'")
