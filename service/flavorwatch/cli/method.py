@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from flavorwatch.errors import UserError
+from flavorwatch.libraries.entry import Phase
 
 
 def propose(
@@ -20,6 +21,9 @@ def propose(
     indices: Annotated[
         Path | None, typer.Option(help="A table of names and retention indices for the library.")
     ] = None,
+    column_phase: Annotated[
+        Phase, typer.Option(case_sensitive=False, help="The kind of column, for the indices.")
+    ] = Phase.DB_5,
     min_share: Annotated[
         float, typer.Option(min=0, max=1, help="The share of the runs that must show a peak.")
     ] = 0.5,
@@ -36,8 +40,9 @@ def propose(
         raise UserError("--indices checks the library's names. Give --library and --ladder too.")
 
     from flavorwatch.files import replacing
+    from flavorwatch.libraries.indices import with_indices
+    from flavorwatch.libraries.msp import read_library
     from flavorwatch.propose.compound_list import read_compound_list
-    from flavorwatch.propose.library import read_indices, read_library
     from flavorwatch.propose.overlay import write_overlay
     from flavorwatch.propose.proposal import Knowledge, propose_method
     from flavorwatch.propose.references import read_ladder, read_references, reference_paths
@@ -45,14 +50,15 @@ def propose(
     runs = [
         run for run in reference_paths(paths) if not (ladder and run.resolve() == ladder.resolve())
     ]
-    entries = read_library(library, read_indices(indices) if indices else {}) if library else []
+    entries = read_library(library) if library else []
+    entries = with_indices(entries, indices) if indices else entries
     alkanes = read_ladder(ladder) if ladder else ()
     references, refusals = read_references(runs, _warn)
     if not references:
         raise UserError("None of the runs can serve as a reference. Give runs of typical samples.")
     times_s = references[0].survey.run.scans.times_s
     listed = read_compound_list(compounds, (times_s[0], times_s[-1]), alkanes) if compounds else []
-    knowledge = Knowledge(listed, entries, alkanes)
+    knowledge = Knowledge(listed, entries, alkanes, column_phase)
     proposal = propose_method(out.stem, references, knowledge, _warn, min_share)
     with replacing(out) as method_file, replacing(plot) as plot_file:
         method_file.write_text(proposal.text(), encoding="utf-8")
@@ -86,11 +92,11 @@ def learn(
         raise UserError("There is nothing to learn from. Give calibrant runs, or --library.")
 
     from flavorwatch.files import replacing
-    from flavorwatch.propose.library import read_library
+    from flavorwatch.libraries.msp import read_library
     from flavorwatch.propose.references import read_ladder, read_references, reference_paths
     from flavorwatch.propose.teaching import taught_method
 
-    entries = read_library(library, {}) if library else []
+    entries = read_library(library) if library else []
     references, refusals = read_references(reference_paths(paths) if paths else [], _warn)
     surveys = [reference.survey for reference in references]
     alkanes = read_ladder(ladder) if ladder else ()

@@ -9,9 +9,9 @@ import numpy as np
 
 from flavorwatch.arrays import Floats
 from flavorwatch.errors import UserError
+from flavorwatch.libraries.indices import INDEX_COLUMNS, NAME_COLUMNS
 from flavorwatch.method.results import Alkane
 from flavorwatch.method.retention_index import retention_time
-from flavorwatch.propose.library import INDEX_COLUMNS, NAME_COLUMNS
 from flavorwatch.propose.references import MASSES
 from flavorwatch.tables.names import compound_key
 from flavorwatch.tables.reading import read_table

@@ -8,15 +8,19 @@ from typing import Any
 import numpy as np
 
 from flavorwatch.arrays import Floats
+from flavorwatch.libraries.entry import Entry, Phase, entries_of
+from flavorwatch.libraries.search import Candidate, Library
 from flavorwatch.method.results import Alkane
 from flavorwatch.method.retention_index import retention_index
 from flavorwatch.propose.compound_list import Listed
-from flavorwatch.propose.library import Entry, best_hits, entries_of, is_clear, match_library
 from flavorwatch.propose.list_matching import match_list
 from flavorwatch.propose.recurrence import RecurringPeak
 from flavorwatch.tables.names import compound_key
 
 _LEAST_LISTED_MATCH = 0.8
+# The match that a name needs, by whether a retention index bears it out.
+_SURE_MATCH = {True: 0.85, False: 0.92}
+_SHOWN = 3
 
 
 @dataclass
@@ -89,23 +93,35 @@ def take_listed_names(
     return extra
 
 
-def suggest_names(drafts: Sequence[Draft], library: Sequence[Entry], acquired: Floats) -> None:
+def suggest_names(
+    drafts: Sequence[Draft], library: Sequence[Entry], acquired: Floats, phase: Phase
+) -> None:
     """Remark on each peak's best hits. A hit becomes the name if it is clear and fits one peak."""
     seen = [draft for draft in drafts if draft.peak]
     spectra = np.array([draft.peak.spectrum for draft in drafts if draft.peak])
-    hits = [
-        best_hits(matches, library, draft.fields.get("retention_index"))
-        for draft, matches in zip(seen, match_library(spectra, library, acquired), strict=True)
-    ]
+    indices = [draft.fields.get("retention_index") for draft in seen]
+    found = Library(library).search(spectra, acquired, indices, phase, most=_SHOWN)
+    hits = [[hit for hit in own if not hit.is_ruled_out] for own in found]
     used = Counter(compound_key(draft.name) for draft in drafts)
-    used.update(compound_key(own[0].entry.name) for own in hits if is_clear(own))
-    for draft, own in zip(seen, hits, strict=True):
-        if own:
-            named = ", ".join(f"{hit.entry.name} ({hit.match:.2f})" for hit in own)
-            draft.remarks.append(f"Library matches: {named}.")
-        if not draft.listed and is_clear(own) and used[compound_key(own[0].entry.name)] == 1:
-            draft.fields["name"] = own[0].entry.name
+    used.update(compound_key(own[0].name) for own in hits if _is_clear(own))
+    for draft, own, shown in zip(seen, hits, found, strict=True):
+        if shown:
+            draft.remarks.append(f"Library matches: {', '.join(map(_in_words, shown))}.")
+        if not draft.listed and _is_clear(own) and used[compound_key(own[0].name)] == 1:
+            draft.fields["name"] = own[0].name
             draft.remarks.append("The name is a suggestion: confirm it with a standard.")
+
+
+def _in_words(hit: Candidate) -> str:
+    against = f", but its index is {hit.library_index:.0f}" if hit.is_ruled_out else ""
+    return f"{hit.name} ({hit.match:.2f}{against})"
+
+
+def _is_clear(hits: Sequence[Candidate]) -> bool:
+    """Say whether the best hit is good, and less than half as far from perfect as any other."""
+    if not hits or hits[0].match < _SURE_MATCH[hits[0].index_difference is not None]:
+        return False
+    return all(2 * (1 - hits[0].match) + 0.005 < 1 - other.match for other in hits[1:])
 
 
 def _beside(peak: RecurringPeak, peaks: Sequence[RecurringPeak]) -> list[str]:
@@ -128,7 +144,7 @@ def _by_spectrum(
     if not (own and peaks):
         return []
     spectra = np.array([peak.spectrum for peak in peaks])
-    misfits = 1 - match_library(spectra, own, acquired).max(axis=1)
+    misfits = 1 - Library(own).matches(spectra, acquired)[0].max(axis=1)
     worst = min(1 - _LEAST_LISTED_MATCH, 2 * misfits.min() + 0.005)
     return [int(p) for p in np.argsort(misfits) if misfits[p] <= worst]
 

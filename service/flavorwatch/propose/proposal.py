@@ -13,13 +13,13 @@ from flavorwatch.analysis.identify import identify
 from flavorwatch.arrays import Floats
 from flavorwatch.chromatography.traces import nominal_mass, summed_spectrum
 from flavorwatch.errors import UserError
+from flavorwatch.libraries.entry import Entry, Phase
 from flavorwatch.method.definition import EARLIEST_RT_S, Method
 from flavorwatch.method.results import Alkane, CompoundStatus
 from flavorwatch.propose.compound_list import Listed
 from flavorwatch.propose.draft import Draft, draft_peak, placement, suggest_names, take_listed_names
 from flavorwatch.propose.ions import choose_ions
 from flavorwatch.propose.learning import learnt_keys, shares_found, spectrum_key
-from flavorwatch.propose.library import Entry
 from flavorwatch.propose.method_file import Proposal, as_method
 from flavorwatch.propose.recurrence import AlignedRun, align, recurring_peaks
 from flavorwatch.propose.references import MASSES, Reference
@@ -41,6 +41,7 @@ class Knowledge:
     listed: Sequence[Listed] = ()
     library: Sequence[Entry] = ()
     ladder: Sequence[Alkane] = ()
+    phase: Phase = Phase.DB_5
 
 
 def propose_method(
@@ -58,6 +59,8 @@ def propose_method(
     drafts += take_listed_names(drafts, knowledge.listed, knowledge.library, acquired, warn)
     drafts = _with_ions(_common(drafts, fewest, warn), runs)
     settings = {"name": name, **_run_settings(runs)}
+    if knowledge.phase is not Phase.DB_5:
+        settings["column_phase"] = knowledge.phase.value
     if any(draft.peak and draft.peak.rt_s < EARLIEST_RT_S + 1 for draft in drafts):
         settings["fast_gc"] = True
     if any(draft.fields.get("rt_s", 0) > settings["run_length_s"] for draft in drafts):
@@ -71,7 +74,7 @@ def propose_method(
             "Give runs of like samples under one GC method, or lower --min-share."
         )
     if knowledge.library and any(draft.peak for draft in drafts):
-        suggest_names(drafts, knowledge.library, acquired)
+        suggest_names(drafts, knowledge.library, acquired, knowledge.phase)
     drafts.sort(key=lambda draft: draft.fields.get("rt_s", math.inf))
     warn_of_twins(drafts, as_method(settings, drafts), warn)
     return Proposal(settings, drafts, runs)

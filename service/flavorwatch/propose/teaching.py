@@ -10,11 +10,11 @@ import tomlkit
 from flavorwatch.analysis.identify import identify
 from flavorwatch.chromatography.survey import Survey
 from flavorwatch.chromatography.traces import nominal_mass
+from flavorwatch.libraries.entry import Entry, entries_of
 from flavorwatch.method.definition import Compound
 from flavorwatch.method.loading import load_method, method_text, parse_method
 from flavorwatch.method.results import Alkane
 from flavorwatch.propose.learning import learnt_keys, shares_found, spectrum_key
-from flavorwatch.propose.library import Entry, entries_of
 from flavorwatch.propose.references import MASSES
 from flavorwatch.tables.settings import MAX_FILE_MB
 from flavorwatch.tables.text import decode, read_bytes

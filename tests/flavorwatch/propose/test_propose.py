@@ -8,11 +8,12 @@ from typer.testing import CliRunner
 
 from flavorwatch.cli.method import propose
 from flavorwatch.errors import UserError
+from flavorwatch.libraries.indices import with_indices
+from flavorwatch.libraries.msp import read_library
 from flavorwatch.method.loading import load_method, parse_method
 from flavorwatch.method.results import Alkane
 from flavorwatch.propose.compound_list import Listed, read_compound_list
 from flavorwatch.propose.draft import draft_peak, take_listed_names
-from flavorwatch.propose.library import read_indices, read_library
 from flavorwatch.propose.proposal import Knowledge, propose_method
 from flavorwatch.propose.recurrence import RecurringPeak
 from flavorwatch.propose.references import as_reference
@@ -92,14 +93,15 @@ def test_library_names_are_taken_only_when_they_are_clear(references, tmp_path):
     library = tmp_path / "library.msp"
     entries = msp(OIL[0], "HEXANAL"), msp(OIL[1], "myrcene", "RI: 890"), msp(OIL[1], "ocimene")
     library.write_text("".join((*entries, msp(OIL[4], "pinene"))))
-    method, text, _ = proposed(references, library=read_library(library, {}))
+    method, text, _ = proposed(references, library=read_library(library))
     assert named(method) == pytest.approx({"hexanal": OIL[0].rt_s}, abs=0.3)
     assert "myrcene (1.00), ocimene (1.00)" in text
 
     (tmp_path / "indices.csv").write_text("Name,RI\nOcimene,1040\nocimene,1050\n")
-    entries = read_library(library, read_indices(tmp_path / "indices.csv"))
+    entries = with_indices(read_library(library), tmp_path / "indices.csv")
     ladder = [Alkane(8 + n, 100.0 * n + 10) for n in range(7)]
-    method, _, _ = proposed(references, library=entries, ladder=ladder)
+    method, text, _ = proposed(references, library=entries, ladder=ladder)
+    assert "ocimene (1.00, but its index is 1045)" in text
     assert list(named(method)) == ["hexanal", "myrcene"]
     assert method.compounds[1].retention_index == pytest.approx(790 + OIL[1].rt_s, abs=0.5)
 
@@ -130,7 +132,7 @@ def test_a_lists_ions_and_settings_are_kept_and_names_alone_use_the_library(refe
     (tmp_path / "library.msp").write_text(msp(OIL[7], "nonanol"))
     listed = read_compound_list(tmp_path / "list.csv", (10, 600), ())
     method, _, _ = proposed(
-        references, listed=listed, library=read_library(tmp_path / "library.msp", {})
+        references, listed=listed, library=read_library(tmp_path / "library.msp")
     )
     hexanal = method.compounds[0]
     assert (hexanal.quantifier_mz, hexanal.unit) == (float(ions[1]), "ug/mL")

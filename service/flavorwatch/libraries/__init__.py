@@ -1,0 +1,1 @@
+"""Libraries of mass spectra: reading and writing MSP, and searching for a spectrum's name."""
