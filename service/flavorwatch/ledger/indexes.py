@@ -178,6 +178,7 @@ def _index_sample(state: "LedgerState", record: Record[records.SampleRecord]) ->
         concern = "review"
     changed_at = sample.changed_at or record.recorded_at
     _replace(state, "samples", record.key, sample.acquired_at, sample.release, concern, changed_at)
+    state.queue.note(record.key, sample)
     state.rows("UPDATE head SET revision = max(revision, ?)", sample.revision or record.seq)
 
 

@@ -18,6 +18,7 @@ from flavorwatch.ledger.grounds import Grounds
 from flavorwatch.ledger.indexes import index_record
 from flavorwatch.ledger.parts import Head
 from flavorwatch.ledger.records import B, Body, MethodRecord, Record, kind_of
+from flavorwatch.ledger.review_queue import ReviewQueue
 from flavorwatch.ledger.runs import Runs
 from flavorwatch.ledger.samples import Samples
 from flavorwatch.ledger.search import Search
@@ -51,6 +52,7 @@ class LedgerState:
         self.connection = connection
         self._methods: dict[str, Method] = {}
         self.grounds = Grounds(connection)
+        self.queue = ReviewQueue(connection)
         self.runs = Runs(connection, self.grounds)
         self.samples = Samples(connection)
         self.search = Search(connection)

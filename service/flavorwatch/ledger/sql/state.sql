@@ -70,6 +70,10 @@ CREATE TABLE samples (sample_id TEXT PRIMARY KEY, at, release, concern, changed_
 CREATE INDEX samples_by_release ON samples (release, at, sample_id);
 CREATE INDEX samples_by_concern ON samples (concern, changed_at, at) WHERE concern IS NOT NULL;
 
+-- The lots that may not ship, by what each waits for.
+CREATE TABLE queue (sample_id TEXT PRIMARY KEY, need, at);
+CREATE INDEX queue_in_order ON queue (need, at, sample_id);
+
 -- The samples that have a true value for each model version and target, which is the subject.
 CREATE TABLE pairs (sample_id, subject, at, PRIMARY KEY (sample_id, subject));
 CREATE INDEX pairs_in_order ON pairs (subject, at, sample_id);
