@@ -125,7 +125,10 @@ class Result:
 
 @dataclass(frozen=True, slots=True)
 class Content:
-    """One compound in a sample, over its replicates. `spread` is that of the amounts."""
+    """One compound in a sample, over its replicates. `spread` is that of the amounts.
+
+    A derived value has a `formula`. `reason` says why it, or an odor activity, has no number.
+    """
 
     compound: str
     status: str
@@ -135,6 +138,9 @@ class Content:
     area_percent: float | None = None
     disagree: bool = False
     integrated_by: str | None = None
+    formula: str | None = None
+    odor_activity: float | None = None
+    reason: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,7 +149,8 @@ class Conformity:
 
     `injections` has each replicate's own value or class, in words, if there are several.
     A prediction has the lowest of their probabilities of meeting the limits, and the one that a
-    pass needs. `remark` says why a prediction that was given has no probability.
+    pass needs. `remark` says why it is undecided. `result` is the value in words, rounded so that
+    it stays on its side of `min` and `max`. `product` and `customer` are the specification's own.
     """
 
     subject: str
@@ -155,6 +162,23 @@ class Conformity:
     probability: float | None = None
     pass_probability: float | None = None
     remark: str | None = None
+    result: str | None = None
+    product: str | None = None
+    customer: str | None = None
+    compound: str | None = None
+    quantity: str | None = None
+    unit: str | None = None
+    min: float | None = None
+    max: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Shipment:
+    """How a lot stands against all the limits of one of its customers."""
+
+    customer: str
+    specification: Verdict
+    reason: str
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,6 +23,7 @@ from flavorwatch.ledger.outcomes import (
     Release,
     Result,
     Review,
+    Shipment,
     SignOff,
     Verdict,
 )
@@ -305,6 +306,13 @@ class SampleRecord(Body):
     changed_at: datetime | None = None
     reviewers: tuple[str, ...] = ()
     sign_off: SignOff = SignOff.EXCEPTIONS
+    product: str | None = None
+    shipments: tuple[Shipment, ...] = ()
+
+    @property
+    def customers(self) -> tuple[str, ...]:
+        """Those to whom its sheet sends it."""
+        return tuple(each.customer for each in self.shipments)
 
 
 @dataclass(frozen=True, slots=True)

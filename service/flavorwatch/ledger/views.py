@@ -21,7 +21,7 @@ _HELD = """CASE WHEN found THEN 'held' ELSE release END AS release,
   may_ship AND NOT found AS may_ship, CASE WHEN found THEN words ELSE reason END AS reason"""
 _UNMET = """met AND NOT (found AND gate = 'ledger') AS met,
   CASE WHEN found AND gate = 'ledger' THEN words ELSE reason END AS reason"""
-_ON_A_GAP = {"samples": _HELD, "report": _HELD, "gates": _UNMET}
+_ON_A_GAP = {"samples": _HELD, "report": _HELD, "shipments": _HELD, "gates": _UNMET}
 
 
 @dataclass(frozen=True)

@@ -81,6 +81,7 @@ def _measured(signal: CompoundSignal, ladder: tuple[Alkane, ...]) -> CompoundRes
         flags=(AmountFlag.SATURATED.value,) * signal.saturated
         + (AmountFlag.MANUAL_INTEGRATION.value,) * bool(signal.integrated_by),
         parted=signal.parted,
+        area_percent_reason=signal.area_percent_reason,
         integrated_by=signal.integrated_by,
     )
 

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Protocol, Self, TypeVar
 
 from pydantic import AfterValidator, Field, PositiveFloat, model_validator
 
@@ -13,6 +13,17 @@ from flavorwatch.tables.units import conversion_factor
 
 Name = Annotated[str, AfterValidator(lambda name: unicodedata.normalize("NFC", name))]
 Mass = Annotated[int, Field(ge=1, le=2000)]
+
+
+class _Named(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def keys(self) -> set[str]: ...
+
+
+Known = TypeVar("Known", bound=_Named)
 
 
 class Compound(Section):
@@ -44,6 +55,9 @@ class Compound(Section):
     weighting: Literal["auto", "none", "1/x", "1/x2"] = "auto"
     qc_tolerance_percent: PositiveFloat = 15.0
     qc_stand_in: Name | None = None
+    solvent: bool = False
+    odor_threshold: PositiveFloat | None = None
+    odor_threshold_unit: str | None = None
 
     @property
     def keys(self) -> set[str]:
@@ -66,6 +80,8 @@ class Compound(Section):
                 "Give one for each qualifier_mz.",
                 "qualifier_ratios",
             )
+        if self.odor_threshold_unit and not self.odor_threshold:
+            raise SettingError("a unit needs its odor_threshold. Add it.", "odor_threshold_unit")
         if len(dict(self.spectrum)) < len(self.spectrum):
             raise SettingError("the spectrum has a mass twice. List each once.", "spectrum")
         if self.foot_width_s and not self.foot_width_s > (self.width_s or self.foot_width_s):
@@ -104,8 +120,8 @@ def _check_distinct(compounds: Sequence[Compound]) -> None:
         seen |= dict.fromkeys(compound.keys, compound.name)
 
 
-def named(name: str, compounds: Sequence[Compound], *location: str | int) -> Compound:
-    """Return the compound that a key of the file refers to."""
+def named(name: str, compounds: Sequence[Known], *location: str | int) -> Known:
+    """Return the compound or the derived value that a key of the file refers to."""
     key = compound_key(name)
     for compound in compounds:
         if key in compound.keys:

@@ -14,6 +14,7 @@ from pydantic import (
 )
 
 from flavorwatch.method.compound import Compound, Name, linked_compounds, named
+from flavorwatch.method.derived import Derived, linked_derived
 from flavorwatch.method.specification import Specification
 from flavorwatch.tables.names import compound_key
 from flavorwatch.tables.settings import Section, SettingError
@@ -22,6 +23,7 @@ __all__ = ["EARLIEST_RT_S", "Compound", "Method", "Name", "Specification"]
 
 # On an ordinary column not even the solvent is out by then, so such a time is in minutes.
 EARLIEST_RT_S = 30.0
+_JUDGING = ("specifications", "derived", "products", "customers")
 
 
 class Method(Section):
@@ -45,7 +47,11 @@ class Method(Section):
     blank_limit_percent: PositiveFloat = 10.0
     qc_within_h: PositiveFloat = 24.0
     compounds: tuple[Compound, ...] = Field(alias="compound")
+    derived: tuple[Derived, ...] = ()
     specifications: tuple[Specification, ...] = Field(default=(), alias="specification")
+    # Those that have no limits of their own, and take the general ones.
+    products: tuple[Name, ...] = ()
+    customers: tuple[Name, ...] = ()
 
     def find(self, name: str) -> Compound | None:
         """Return the compound with this name, synonym or CAS number."""
@@ -70,6 +76,31 @@ class Method(Section):
         return frozenset(filter(None, (each.internal_standard for each in self.compounds)))
 
     @cached_property
+    def all_products(self) -> tuple[str, ...]:
+        """The products that the method names anywhere."""
+        limited = (each.product for each in self.specifications)
+        return tuple(dict.fromkeys(filter(None, (*limited, *self.products))))
+
+    @cached_property
+    def all_customers(self) -> tuple[str, ...]:
+        """The customers that the method names anywhere."""
+        limited = (each.customer for each in self.specifications)
+        return tuple(dict.fromkeys(filter(None, (*limited, *self.customers))))
+
+    @cached_property
+    def judging(self) -> list[object]:
+        """All that the method says of what a sample's amounts mean, and of which ones pass."""
+        odors = [(c.name, c.odor_threshold, c.odor_threshold_unit) for c in self.compounds]
+        stated = [(key, getattr(self, key)) for key in _JUDGING]
+        return [each for each in (*stated, *odors) if each[1]]
+
+    @cached_property
+    def measuring(self) -> object:
+        """All else that it says, which is what a QC vouches for."""
+        odors = {"__all__": {"odor_threshold", "odor_threshold_unit"}}
+        return self.model_dump(exclude={"compounds": odors, **dict.fromkeys(_JUDGING, True)})
+
+    @cached_property
     def _by_key(self) -> dict[str, Compound]:
         return {key: compound for compound in self.compounds for key in compound.keys}
 
@@ -78,6 +109,13 @@ class Method(Section):
     def _link_compounds(cls, compounds: tuple[Compound, ...]) -> tuple[Compound, ...]:
         return linked_compounds(compounds)
 
+    @field_validator("derived")
+    @classmethod
+    def _link_derived(
+        cls, derived: tuple[Derived, ...], info: ValidationInfo
+    ) -> tuple[Derived, ...]:
+        return linked_derived(derived, info.data["compounds"]) if "compounds" in info.data else ()
+
     @field_validator("specifications")
     @classmethod
     def _link_specifications(
@@ -85,8 +123,9 @@ class Method(Section):
     ) -> tuple[Specification, ...]:
         linked = list(specifications)
         for index, limits in enumerate(specifications):
-            if limits.compound and "compounds" in info.data:
-                compound = named(limits.compound, info.data["compounds"], index, "compound")
+            if limits.compound and {"compounds", "derived"} <= info.data.keys():
+                known = [*info.data["compounds"], *info.data["derived"]]
+                compound = named(limits.compound, known, index, "compound")
                 linked[index] = limits.model_copy(update={"compound": compound.name})
         return tuple(linked)
 

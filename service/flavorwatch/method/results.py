@@ -65,7 +65,7 @@ class CompoundSignal:
     """A compound's peak on its quantifier ion, from the run alone.
 
     `noise` is the standard deviation of that trace, in counts, where the compound elutes.
-    `area_percent` is the compound's share of the area of all the total ion trace's peaks.
+    `area_percent` is the compound's share of the area of the sample's own total ion peaks.
     `expected_s` is where it was sought, after drift. `parted` says that the height and the area
     are its share of a peak that it has in common with a neighbour. `integrated_by` is the person
     who set its limits, or marked it absent.
@@ -84,6 +84,7 @@ class CompoundSignal:
     parted: bool = False
     evidence: PeakEvidence | None = None
     integrated_by: str | None = None
+    area_percent_reason: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,6 +110,7 @@ class CompoundResult:
     signal_to_noise: float | None = None
     parted: bool = False
     integrated_by: str | None = None
+    area_percent_reason: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,10 +11,15 @@ _PASS_PROBABILITY = 0.8
 
 
 class Specification(Section):
-    """The limits within which a sample passes, on one compound or one model's target."""
+    """The limits within which a sample passes, on one compound or one model's target.
 
+    `compound` may name a derived value. With no `product` or `customer`, it is for all of them.
+    """
+
+    product: Name | None = None
+    customer: Name | None = None
     compound: Name | None = None
-    quantity: Literal["amount", "area_percent", "height", "area"] = "amount"
+    quantity: Literal["amount", "area_percent", "height", "area", "odor_activity"] = "amount"
     target: str | None = None
     model: str | None = None
     min: float | None = None
@@ -24,6 +29,10 @@ class Specification(Section):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
+        if ";" in (self.customer or ""):
+            raise SettingError(
+                "a specification is for one customer. Repeat it for each.", "customer"
+            )
         if (self.compound is None) == (self.target is None):
             raise SettingError("a specification is on one thing. Give either compound or target.")
         if self.compound and (self.labels or self.model):

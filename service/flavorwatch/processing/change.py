@@ -93,10 +93,8 @@ class Change:
     def adopt(self, method: Method) -> None:
         """Make a method's specifications apply to every sample of its name that still waits."""
         adopted = self.state.find(AdoptionRecord, method.name)
-        in_force = (
-            self.state.method(adopted.method).specifications if adopted and adopted.method else ()
-        )
-        if method.specifications != in_force:
+        in_force = self.state.method(adopted.method).judging if adopted and adopted.method else []
+        if method.judging != in_force:
             self.put(method.name, AdoptionRecord(self.add_method(method)))
 
     def add_bundles(self, bundles: Iterable[Bundle]) -> tuple[str, ...]:

@@ -143,7 +143,7 @@ class Bracket:
 
     def _version_and_time(self, qc: RunSummary) -> Iterator[Objection]:
         theirs = self._state.method(qc.method) if qc.method else None
-        if qc.method != self._run.method and _measuring(theirs) != _measuring(self._method):
+        if qc.method != self._run.method and not _measure_alike(theirs, self._method):
             yield _wait(
                 f"QC {qc.title} was processed under another version of the method. "
                 "Reprocess the sample and its QCs under one."
@@ -239,6 +239,5 @@ class Bracket:
 _UNCHECKED = Objection(GateName.QC, "No QC was run around it.", Release.UNCHECKED)
 
 
-def _measuring(method: Method | None) -> object:
-    """Return all that a method says but its specifications, which no QC is judged by."""
-    return method and [value for name, value in method if name != "specifications"]
+def _measure_alike(one: Method | None, other: Method | None) -> bool:
+    return (one and one.measuring) == (other and other.measuring)

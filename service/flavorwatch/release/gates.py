@@ -25,10 +25,11 @@ from flavorwatch.release.carryover import contaminants
 from flavorwatch.release.checks import awaits_paperwork
 from flavorwatch.release.decisions import decided
 from flavorwatch.release.objections import Objection, weakest
+from flavorwatch.release.requirements import requirements_of
 from flavorwatch.release.results import with_results
 from flavorwatch.release.sequence import InjectionSequence
 from flavorwatch.release.sign_off import signed
-from flavorwatch.release.specifications import met_in_words, strictest
+from flavorwatch.release.specifications import met_in_words
 from flavorwatch.release.worklist import Worklist
 from flavorwatch.samples.columns import merge_values
 from flavorwatch.samples.keys import file_key, file_stem
@@ -69,7 +70,7 @@ def judge(state: LedgerState, sample_id: str, earlier: SampleRecord | None) -> S
     is_kept = earlier and all(state.has(MethodRecord, each) for each in earlier.limits_from)
     if earlier and earlier.may_ship and is_kept and own <= set(earlier.limits_from):
         sample = _judge(state, runs, earlier.limits_from, earlier)
-        if sample.may_ship and sample.run_ids == earlier.run_ids:
+        if sample.may_ship and _consignment(sample) == _consignment(earlier):
             return sample
     names = sorted({run.method_name for run in runs if run.method_name})
     adopted = filter(None, (state.find(AdoptionRecord, name) for name in names))
@@ -80,6 +81,10 @@ def judge(state: LedgerState, sample_id: str, earlier: SampleRecord | None) -> S
     return sample
 
 
+def _consignment(sample: SampleRecord) -> tuple[object, ...]:
+    return sample.run_ids, sample.product, sample.customers
+
+
 def _judge(
     state: LedgerState,
     runs: Sequence[RunSummary],
@@ -88,11 +93,13 @@ def _judge(
 ) -> SampleRecord:
     records = {run.run_id: state.get(RunRecord, run.run_id) for run in runs}
     sound = [run for run in runs if run.was_read and not faults(records[run.run_id].findings)]
-    specifications = strictest([state.method(version).specifications for version in versions])
+    requirements = requirements_of(
+        [state.method(version) for version in versions], [run.values for run in runs]
+    )
     brackets = {run.run_id: Bracket(state, run) for run in sound}
     against = {
         run.run_id: _against_run(
-            state, run, records[run.run_id], brackets[run.run_id], specifications
+            state, run, records[run.run_id], brackets[run.run_id], requirements.on_compounds
         )
         for run in sound
     }
@@ -100,7 +107,7 @@ def _judge(
     def fails(run: RunSummary) -> bool:
         record, alone = records[run.run_id], SampleRecord(None, simulated=run.source.simulated)
         return (
-            with_results(alone, [record], specifications, 0, last=record)[0].specification
+            with_results(alone, [record], requirements, 0, last=record)[0].specification
             is Verdict.FAIL
         )
 
@@ -117,7 +124,7 @@ def _judge(
             limits_from=tuple(versions),
         ),
         replicates,
-        specifications,
+        requirements,
         method.replicate_tolerance_percent if method else _DEFAULT_TOLERANCE_PERCENT,
         last=records[last.run_id],
     )
@@ -137,6 +144,8 @@ def _judge(
         results=sample.results,
         contents=sample.contents,
         conformities=sample.conformities,
+        product=sample.product,
+        shipments=sample.shipments,
         gates=tuple(gate for gate in sample.gates if not gate.met),
     )
     sample = decided(state, last.sample_id, replace(sample, basis=digest(digest_of(seen), flags)))

@@ -23,7 +23,8 @@ def mean_of_all(values: Sequence[float | None]) -> float | None:
     return fmean(present) if present and len(present) == len(values) else None
 
 
-def _spread(values: Sequence[float | None]) -> float | None:
+def spread_of(values: Sequence[float | None]) -> float | None:
+    """Return the standard deviation of several values, unless one is missing."""
     mean = mean_of_all(values)
     if mean is None or len(values) < 2:
         return None
@@ -33,7 +34,7 @@ def _spread(values: Sequence[float | None]) -> float | None:
 
 
 def _scattered(values: Sequence[float], tolerance_percent: float, least: float) -> bool:
-    spread = _spread(values) or 0
+    spread = spread_of(values) or 0
     return max(values) - min(values) > least and 100 * spread > tolerance_percent * abs(
         fmean(values)
     )
@@ -61,7 +62,7 @@ def combine_predictions(predictions: Sequence[Prediction], tolerance_percent: fl
         disagree = _scattered(values, tolerance_percent, 0)
     else:
         disagree = max(values) - min(values) > (upper - lower) / 2
-    spread = _spread(values)
+    spread = spread_of(values)
     return replace(
         result, value=fmean(values), lower=lower, upper=upper, spread=spread, disagree=disagree
     )
@@ -139,7 +140,7 @@ def combine_compounds(results: Sequence[CompoundResult], tolerance_percent: floa
         last.status if len(statuses) == 1 else CompoundStatus.AMBIGUOUS,
         mean_of_all(amounts),
         last.unit,
-        _spread(amounts),
+        spread_of(amounts),
         mean_of_all(percents),
         disagree=len(compared) > 1 and _scattered(compared, tolerance_percent, least),
         integrated_by=", ".join(people) or None,

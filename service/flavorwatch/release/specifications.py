@@ -2,14 +2,17 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from flavorwatch.ledger.outcomes import Conformity, Result, Verdict, worst
-from flavorwatch.method.amounts import AmountFlag
 from flavorwatch.method.definition import Method, Specification
-from flavorwatch.method.results import CompoundResult, CompoundStatus
+from flavorwatch.method.derived import compounds_in
+from flavorwatch.method.results import CompoundStatus
 from flavorwatch.release.replicates import mean_of_all
+from flavorwatch.release.values import Value
 from flavorwatch.scoring.conformity import meets, probability_among, probability_within
 from flavorwatch.scoring.prediction import Prediction
+from flavorwatch.wording import sentence
 
 _VERDICTS = {True: Verdict.PASS, False: Verdict.FAIL, None: Verdict.UNDECIDED}
 
@@ -29,32 +32,47 @@ def unchecked_compounds(
 
     A maximum of 0 asks only that nothing is detected, which needs no calibration.
     """
-    limited = {s.compound for s in specifications if s.quantity == "amount" and s.max != 0}
+    limited = {
+        name
+        for each in specifications
+        if each.compound and each.quantity in ("amount", "odor_activity") and each.max != 0
+        for name in compounds_in(each.compound, method.derived)
+    }
     compounds = (each for each in method.compounds if each.name in limited)
     return [each.name for each in compounds if not checked & {each.name, each.qc_stand_in}]
 
 
 def judge_compound(
-    specification: Specification, replicates: Sequence[CompoundResult]
+    specification: Specification, replicates: Sequence[Value], *, is_ratio: bool = False
 ) -> Conformity:
     """Judge each replicate. Their mean is shown, but passes nothing that one of them fails."""
-    quantity = specification.quantity
-    units = {result.unit for result in replicates if result.amount is not None}
-    unit = f" ({min(map(str, units))})" if quantity == "amount" and units - {None} else ""
-    subject = f"{specification.compound} {quantity.replace('_', ' ')}{unit}"
-    if not replicates or (quantity == "amount" and len(units) > 1):
-        return Conformity(subject, _limits(specification), Verdict.UNDECIDED)
-    values = [getattr(result, quantity) for result in replicates]
-    shown = [
-        _shown(value, each.status.replace("_", " "))
-        for value, each in zip(values, replicates, strict=True)
-    ]
-    return Conformity(
-        subject,
-        _limits(specification),
-        worst(_judge_one(specification, result) for result in replicates),
-        mean_of_all(values),
+    quantity = specification.quantity.replace("_", " ")
+    units = {each.unit for each in replicates if each.unit or each.number is not None}
+    unit = min(filter(None, units), default=None)
+    subject = f"{specification.compound} {quantity}{f' ({unit})' if unit else ''}"
+    unjudged = _unjudged(
+        f"{specification.compound} (ratio by {quantity})" if is_ratio else subject, specification
+    )
+    unjudged = replace(unjudged, unit=unit)
+    if len(units) > 1:
+        return replace(unjudged, remark="its injections are in different units")
+    if not replicates:
+        return unjudged
+    verdicts = [_judge_one(specification, each) for each in replicates]
+    shown = [_value_in_words(each, unjudged) for each in replicates]
+    mean = mean_of_all([each.number for each in replicates])
+    doubts = (
+        _doubt(each, unjudged)
+        for each, verdict in zip(replicates, verdicts, strict=True)
+        if verdict is Verdict.UNDECIDED
+    )
+    return replace(
+        unjudged,
+        verdict=worst(verdicts),
+        value=mean,
         injections=tuple(shown) if len(shown) > 1 else (),
+        result=" or ".join(dict.fromkeys(shown)) if mean is None else rounded(mean, unjudged),
+        remark=next(filter(None, doubts), None),
     )
 
 
@@ -67,13 +85,12 @@ def judge_predictions(
         for result, replicates in results
         if result.target == specification.target and specification.model in (None, result.model)
     ]
-    unjudged = Conformity(str(specification.target), _limits(specification), Verdict.UNDECIDED)
-    return conformities or [unjudged]
+    return conformities or [_unjudged(str(specification.target), specification)]
 
 
 def in_words(conformity: Conformity) -> str:
     """Say how a sample misses a specification."""
-    found = " and ".join(conformity.injections) or _shown(conformity.value, conformity.label or "")
+    found = " and ".join(conformity.injections) or conformity.result or conformity.label or ""
     subject, limits = conformity.subject, conformity.limits
     if conformity.probability is not None:
         return (
@@ -84,7 +101,7 @@ def in_words(conformity: Conformity) -> str:
     if conformity.verdict is Verdict.FAIL:
         return f"{subject} {f'is {found}, and ' if found else ''}should be {limits}."
     why = conformity.remark or (found and f"it is {found}")
-    return f"{subject} cannot be judged against {limits}{f': {why}' if why else ''}."
+    return sentence(f"{subject} cannot be judged against {limits}{f': {why}' if why else ''}")
 
 
 def met_in_words(conformities: Sequence[Conformity]) -> str:
@@ -113,13 +130,55 @@ def probability_in_words(conformity: Conformity) -> str:
     return f"{shown} (a pass needs {100 * needed:g}%)"
 
 
-def _shown(value: float | None, otherwise: str) -> str:
-    return otherwise if value is None else f"{value:.5g}"
+def rounded(value: float, conformity: Conformity, digits: int = 4) -> str:
+    """Return a value to some significant digits, or to more if rounding would cross a limit."""
+
+    def sides(number: float) -> tuple[bool, bool]:
+        low, high = conformity.min, conformity.max
+        return low is not None and number < low, high is not None and number > high
+
+    decimals = max(digits - 1 - math.floor(math.log10(abs(value))), 0) if value else 0
+    while sides(round(value, decimals)) != sides(value):
+        decimals += 1
+    return f"{value:.{decimals}f}"
+
+
+def _unjudged(subject: str, specification: Specification) -> Conformity:
+    return Conformity(
+        subject,
+        _limits(specification),
+        Verdict.UNDECIDED,
+        product=specification.product,
+        customer=specification.customer,
+        compound=specification.compound,
+        quantity=specification.quantity if specification.compound else None,
+        min=specification.min,
+        max=specification.max,
+    )
+
+
+def _value_in_words(value: Value, limits: Conformity) -> str:
+    if value.number is not None:
+        return rounded(value.number, limits)
+    most = value.bounds[1] if value.bounds else math.inf
+    under = f" (< {rounded(most, limits, 2)})" if 0 < most < math.inf else ""
+    is_found = value.status is CompoundStatus.FOUND
+    return ("not quantified" if is_found else value.status.replace("_", " ")) + under
+
+
+def _doubt(value: Value, limits: Conformity) -> str | None:
+    """Say why a value is neither within its limits nor outside them, if its words do not."""
+    if value.number is not None and value.bounds:
+        low, high = (rounded(each, limits) for each in value.bounds)
+        return f"with the parts that are not detected, it may be from {low} to {high}"
+    return None if value.bounds else value.reason
 
 
 def _is_stricter(one: Specification, other: Specification) -> bool:
-    subjects = {(each.compound, each.quantity, each.target, each.model) for each in (one, other)}
-    if one == other or len(subjects) > 1 or one.pass_probability < other.pass_probability:
+    subjects = {(s.compound, s.quantity, s.target, s.model, s.customer) for s in (one, other)}
+    # Two that differ only in their product would each rule the other out.
+    is_twin = one.model_copy(update={"product": other.product}) == other
+    if is_twin or len(subjects) > 1 or one.pass_probability < other.pass_probability:
         return False
     if one.labels or other.labels:
         return bool(one.labels) and set(one.labels) < set(other.labels)
@@ -131,28 +190,31 @@ def _judge_result(
     specification: Specification, result: Result, replicates: Sequence[Prediction]
 ) -> Conformity:
     """Judge each replicate by its own probability of meeting the limits."""
-    subject, limits = f"{result.target} ({result.model})", _limits(specification)
+    unjudged = _unjudged(f"{result.target} ({result.model})", specification)
     if any(each.ranking_only for each in replicates):
         # Its value is not on the scale of the limits, so it is not shown beside them.
-        return Conformity(subject, limits, Verdict.UNDECIDED, remark="it is only a ranking")
+        return replace(unjudged, remark="it is only a ranking")
     needed = specification.pass_probability
     chances = [_probability(specification, each) for each in replicates]
     verdict = worst(_VERDICTS[meets(each, needed)] for each in chances)
     known = [each for each in chances if each is not None]
     # One replicate is enough to fail, but cannot speak for another that has no probability.
     is_known = known and (len(known) == len(chances) or verdict is Verdict.FAIL)
-    shown = tuple(_shown(each.value, each.label or "withheld") for each in replicates)
+    shown = tuple(
+        each.label or "withheld" if each.value is None else rounded(each.value, unjudged)
+        for each in replicates
+    )
     is_bare = any(each.value is not None and each.lower is None for each in replicates)
-    return Conformity(
-        subject,
-        limits,
-        verdict,
-        result.value,
-        result.label,
-        shown if len(shown) > 1 else (),
-        min(known) if is_known else None,
-        needed,
-        "the model gives no interval" if is_bare and not is_known else None,
+    return replace(
+        unjudged,
+        verdict=verdict,
+        value=result.value,
+        label=result.label,
+        injections=shown if len(shown) > 1 else (),
+        probability=min(known) if is_known else None,
+        pass_probability=needed,
+        remark="the model gives no interval" if is_bare and not is_known else None,
+        result=None if result.value is None else rounded(result.value, unjudged),
     )
 
 
@@ -162,21 +224,11 @@ def _probability(specification: Specification, prediction: Prediction) -> float 
     return probability_within([prediction], specification.min, specification.max)
 
 
-def _judge_one(specification: Specification, result: CompoundResult) -> Verdict:
-    value = getattr(result, specification.quantity)
-    if value is not None:
-        return _within(specification, value, value)
-    is_amount = specification.quantity == "amount"
-    if result.status is CompoundStatus.NOT_DETECTED:
-        # A limit of zero asks only that the compound is not detected.
-        if not is_amount or specification.max == 0:
-            return _within(specification, 0, 0)
-        # With neither a limit nor a unit, no calibration says how much could have been missed.
-        unseen = result.detection_limit or (0 if result.unit else math.inf)
-        return _within(specification, 0, unseen)
-    if is_amount and AmountFlag.BELOW_CALIBRATION in result.flags:
-        return _within(specification, 0, result.quantitation_limit or math.inf)
-    return Verdict.UNDECIDED
+def _judge_one(specification: Specification, value: Value) -> Verdict:
+    # A limit of zero asks only that the compound is not detected.
+    if specification.max == 0 and value.status is CompoundStatus.NOT_DETECTED:
+        return _within(specification, 0, 0)
+    return _within(specification, *value.bounds) if value.bounds else Verdict.UNDECIDED
 
 
 def _within(specification: Specification, low: float, high: float) -> Verdict:
@@ -192,4 +244,6 @@ def _limits(specification: Specification) -> str:
     if specification.labels:
         return " or ".join(specification.labels)
     bounds = {"at least": specification.min, "at most": specification.max}
-    return ", ".join(f"{words} {bound:g}" for words, bound in bounds.items() if bound is not None)
+    return ", ".join(
+        f"{words} {bound:.15g}" for words, bound in bounds.items() if bound is not None
+    )

@@ -28,7 +28,7 @@ def filled(tmp_path_factory):
     method = METHOD + '[[specification]]\ncompound = "linalool"\nmin = 30\n'
     lab = Lab(folder, method, (liking_bundle(folder / "model"),))
     lab.calibrate()
-    lab.sheet("file,lot\nS-17,123\nS-18,124")
+    lab.sheet("file,lot,customer\nS-17,123,Acme\nS-18,124,")
     lab.sheet("sample_id,liking\nS-17,24\nS-18,11")
     lab.sheet("file,role\nalkanes,ladder")
     lab.inject("S-17")

@@ -13,6 +13,7 @@ from flavorwatch.release.specifications import (
     judge_predictions,
     strictest,
 )
+from flavorwatch.release.values import value_of
 from flavorwatch.scoring.conformity import HALF_WIDTH
 from flavorwatch.scoring.prediction import ClassProbability, Prediction, PredictionStatus
 
@@ -44,7 +45,8 @@ UNSURE = CompoundResult("a", CompoundStatus.AMBIGUOUS)
     ],
 )
 def test_a_compound_passes_only_on_evidence(limits, replicates, verdict):
-    assert judge_compound(Specification(compound="a", **limits), replicates).verdict == verdict
+    values = [value_of(each, "amount") for each in replicates]
+    assert judge_compound(Specification(compound="a", **limits), values).verdict == verdict
 
 
 def valued(value):

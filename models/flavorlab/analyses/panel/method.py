@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import tomlkit
 
 from flavorwatch.method.definition import Compound, Method
+from flavorwatch.method.derived import compounds_in
 from flavorwatch.scoring.inputs import Input, Quantity
 
 
@@ -22,6 +23,9 @@ def short_method(method: Method, inputs: Sequence[Input]) -> Method | None:
     stated = method.model_dump(by_alias=True, exclude_defaults=True)
     stated["name"] = f"{method.name}-panel"
     stated["compound"] = [c for c in stated["compound"] if c["name"] in names]
+    derived = [d for d in method.derived if set(compounds_in(d.name, method.derived)) <= names]
+    names |= {each.name for each in derived}
+    stated["derived"] = derived
     stated["specification"] = [s for s in method.specifications if s.target or s.compound in names]
     return Method.model_validate(stated)
 

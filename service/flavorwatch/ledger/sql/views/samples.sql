@@ -12,8 +12,11 @@ SELECT
     sheet,  -- Its other sheet columns, as text: sheet['lot']
     run_ids,  -- The runs behind its results
     coalesce(reviewers, []) AS reviewers,  -- Who has signed it, as it is now
-    simulated  -- Whether its runs are simulated
+    simulated,  -- Whether its runs are simulated
+    product,  -- From the sheet; it chooses the specifications
+    nullif(array_to_string([s.customer FOR s IN shipments], '; '), '') AS customer  -- From the sheet; shipments has a row for each
 FROM {sample: recorded_at, sample.release, sample.reason, sample.specification,
     sample.flags, sample.reviewers, sample.may_ship, sample.changed_at,
-    sample.acquired_at, sample.values AS sheet, sample.run_ids, sample.simulated}
+    sample.acquired_at, sample.values AS sheet, sample.run_ids, sample.simulated,
+    sample.product, sample.shipments}
 WHERE release IS NOT NULL

@@ -1,0 +1,144 @@
+"""Which specifications a lot must meet, given the product and the customers on its sheet."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from flavorwatch.method.definition import Method, Specification
+from flavorwatch.method.derived import compounds_in
+from flavorwatch.release.specifications import strictest
+from flavorwatch.tables.table import column_key
+from flavorwatch.tables.text import suggestion
+from flavorwatch.wording import listing
+
+PRODUCT_COLUMNS = frozenset({"product", "productname"})
+CUSTOMER_COLUMNS = frozenset({"customer", "customers", "customername", "client"})
+
+
+class Gap(NamedTuple):
+    """Why a lot lacks the limits that it needs. With no `customer`, that holds for all of them."""
+
+    reason: str
+    customer: str | None = None
+
+
+@dataclass(frozen=True)
+class Requirements:
+    """The limits on one lot, from some versions of its methods.
+
+    Its product and its customers are spelt as the method spells them.
+    """
+
+    methods: tuple[Method, ...] = ()
+    product: str | None = None
+    customers: tuple[str, ...] = ()
+    specifications: list[Specification] = field(default_factory=list)
+    gaps: tuple[Gap, ...] = ()
+
+    @property
+    def on_compounds(self) -> list[Specification]:
+        """The specifications, with each on a derived value repeated for its compounds."""
+        return [
+            each.model_copy(update={"compound": name}) if name != each.compound else each
+            for each in self.specifications
+            if each.compound
+            for method in self.methods
+            for name in compounds_in(each.compound, method.derived)
+        ]
+
+
+def requirements_of(methods: Sequence[Method], rows: Sequence[Mapping[str, str]]) -> Requirements:
+    """Return what a lot must meet. `rows` are the sheet's values for each of its runs."""
+    spelt = {name_key(n): n for m in methods for n in (*m.all_products, *m.all_customers)}
+
+    def distinct(names: Iterable[str]) -> list[str]:
+        stated = {name_key(name): name for name in sorted(names)}
+        return [spelt.get(key, stated[key]) for key in sorted(stated) if key]
+
+    products = distinct(_cells(rows, PRODUCT_COLUMNS))
+    cells = _cells(rows, CUSTOMER_COLUMNS)
+    customers = distinct(name.strip() for cell in cells for name in cell.split(";"))
+    applying, gaps = [], list[Gap]()
+    for name in dict.fromkeys(method.name for method in methods):
+        versions = [method for method in methods if method.name == name]
+        known = distinct(product for method in versions for product in method.all_products)
+        # A method for one product alone need not be told which it is.
+        taken = products or (known if len(known) == 1 else [])
+        chosen = [
+            [
+                each.model_copy(update={"customer": spelt.get(name_key(each.customer or ""))})
+                for each in method.specifications
+                if _is_among(each.product, taken) and _is_among(each.customer, customers)
+            ]
+            for method in versions
+        ]
+        applying += chosen
+        if fault := known and _product_fault(taken, known):
+            gaps.append(Gap(fault))
+        else:
+            own = [each for version in chosen for each in version]
+            gaps += _customer_gaps(versions, taken[0] if known else None, customers, own)
+    product = " and ".join(products) or None
+    return Requirements(tuple(methods), product, tuple(customers), strictest(applying), tuple(gaps))
+
+
+def name_key(name: str) -> str:
+    """Return a product's or a customer's name without regard to case and spacing."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def _cells(rows: Sequence[Mapping[str, str]], columns: frozenset[str]) -> Iterator[str]:
+    return (text for row in rows for name, text in row.items() if column_key(name) in columns)
+
+
+def _is_among(name: str | None, names: Iterable[str]) -> bool:
+    return name is None or name_key(name) in map(name_key, names)
+
+
+def _product_fault(products: Sequence[str], known: Sequence[str]) -> str | None:
+    if not products:
+        return (
+            f"It names no product, and the method has limits for {listing(known)}. "
+            "Fill in the sheet's column product."
+        )
+    if len(products) > 1:
+        return f"Its runs name different products, {' and '.join(products)}. Correct the sheet."
+    if not _is_among(products[0], known):
+        return _unknown("product", products[0], known)
+    return None
+
+
+def _customer_gaps(
+    versions: Sequence[Method],
+    product: str | None,
+    customers: Sequence[str],
+    applying: Sequence[Specification],
+) -> Iterator[Gap]:
+    """Yield each customer that is unknown, or for which the product has no limits."""
+    known = [customer for method in versions for customer in method.all_customers]
+    # Limits that are for every product do not stand in for a product's own, if it has any.
+    has_own = product and any(
+        each.product and _is_among(each.product, [product])
+        for method in versions
+        for each in method.specifications
+    )
+    covered = {each.customer for each in applying if each.product or not has_own}
+    of = f" of {product}" if has_own else ""
+    for customer in customers if known else ():
+        if not _is_among(customer, known):
+            yield Gap(_unknown("customer", customer, known), customer)
+        elif not covered & {None, customer}:
+            yield Gap(f"No specification{of} is for {customer}. Add one to the method.", customer)
+    if known and not customers and not covered:
+        yield Gap(
+            f"It names no customer, and every specification{of} is for one. "
+            "Fill in the sheet's column customer."
+        )
+
+
+def _unknown(what: str, name: str, known: Sequence[str]) -> str:
+    return (
+        f"The {what} {name!r} has no specification. {suggestion(name, known)} "
+        f"Correct the sheet, or add the {what} to the method."
+    )
