@@ -125,3 +125,14 @@ def test_the_upgrade_takes_in_the_scans_of_files_that_are_still_there(first, tmp
     flavorwatch("status", "--ledger", first)
     assert query(first, "SELECT file_name FROM scans JOIN runs USING (run_id)") == [("c.mzML",)]
     assert Ledger(first).read_run("c").scans.times_s.size == 240
+
+
+def test_the_upgrade_keeps_what_people_decided_and_lets_nothing_new_ship(tmp_path):
+    """In the first release, one lot lost its hold by a renaming, and a morning QC recalled one."""
+    with Ledger(shutil.copytree(HERE / "1" / "decisions", tmp_path / "ledger")) as ledger:
+        reasons = dict(ledger.sql("SELECT sample_id, reason FROM samples").fetchall())
+        shipping = ledger.sql("SELECT sample_id FROM samples WHERE may_ship ORDER BY 1").fetchall()
+    assert shipping == [("late",), ("sound",)]
+    assert "the vial leaked" in reasons["late"]
+    assert "smells odd" in reasons["renamed"]
+    assert "before the upgrade" in reasons["evening"]

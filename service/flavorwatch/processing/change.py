@@ -200,7 +200,7 @@ class Change:
         if record and not earlier.revision and _verdict(sample) == _verdict(earlier):
             # A sample of format 1 gains its gates, and is no news to anyone.
             sample = replace(sample, revision=record.seq, changed_at=record.recorded_at)
-            self.put(sample_id, replace(sample, reason=earlier.reason))
+            self.put(sample_id, replace(sample, reason=reason))
             return
         sample = replace(sample, revision=self._revision, changed_at=self.author.at)
         self.put(sample_id, sample)
