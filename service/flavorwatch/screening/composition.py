@@ -12,6 +12,8 @@ from flavorwatch.chromatography.components import resolve_run
 from flavorwatch.chromatography.survey import Survey
 from flavorwatch.chromatography.traces import nominal_mass
 
+_SHOWS_AT_DEVIATIONS = 8.0
+
 
 @dataclass(frozen=True, slots=True)
 class PureComponent:
@@ -56,6 +58,12 @@ class Composition:
     faintest: float
     internal_standard: int | None = None
 
+    @property
+    def standard_area(self) -> float | None:
+        """The internal standard's area, if the run has one."""
+        index = self.internal_standard
+        return None if index is None else self.components[index].area
+
     def index_at(self, rt_s: float, mz: float | None = None) -> int | None:
         """Return which component a method's compound is, from its found time and its quantifier."""
         heights = [
@@ -86,7 +94,7 @@ def compose(survey: Survey) -> Composition:
         for each in resolve_run(survey)
     )
     first_s, last_s = survey.total.chromatogram.times_s[[0, -1]].tolist()
-    return Composition(components, (first_s, last_s), survey.run.scan_range_mz, survey.threshold)
+    return Composition(components, (first_s, last_s), survey.run.scan_range_mz, _faintest(survey))
 
 
 def spectra_of(components: Sequence[PureComponent], size: int = 0) -> Floats:
@@ -98,6 +106,12 @@ def spectra_of(components: Sequence[PureComponent], size: int = 0) -> Floats:
     kept = mz < table.shape[1]
     table[rows[kept], mz[kept]] = counts[kept]
     return table
+
+
+def _faintest(survey: Survey) -> float:
+    ions_a_scan = max(float(np.median(np.diff(survey.run.scans.offsets))), 1.0)
+    ion_noise = float(np.median(survey.total.noise)) / ions_a_scan**0.5
+    return _SHOWS_AT_DEVIATIONS * max(ion_noise, survey.threshold / 2)
 
 
 def _height_at(component: PureComponent, mz: float | None) -> float:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from flavorwatch.arrays import Floats
+from flavorwatch.arrays import Floats, Ints
 from flavorwatch.chromatography.drift import USUAL_SHARE
 from flavorwatch.jit import kernel
 from flavorwatch.screening.composition import PureComponent, spectra_of
@@ -20,6 +20,15 @@ def is_same_substance(one: PureComponent, other: PureComponent) -> bool:
         return False
     first, second = spectra_of([one, other])
     return match(first, second) >= SAME_MATCH
+
+
+@kernel
+def matches(spectra: Floats, rows: Ints, others: Floats, other_rows: Ints) -> Floats:
+    """Return the `match` of each pair of rows."""
+    scores = np.empty(rows.size)
+    for pair in range(rows.size):
+        scores[pair] = match(spectra[rows[pair]], others[other_rows[pair]])
+    return scores
 
 
 @kernel

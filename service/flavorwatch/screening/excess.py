@@ -1,0 +1,65 @@
+"""What the good lots' components cannot account for, ion by ion.
+
+Each component of a good lot accounts for as much of a peak as fits under that peak's spectrum, up
+to a few times its own size. So it does not matter how the two runs were divided into components,
+and a taint shows even where it was not parted from a larger peak.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from flavorwatch.arrays import Floats, Ints
+from flavorwatch.screening.peak_table import PeakTable
+
+_NEAR_WIDTHS, _STRAY_WIDTHS = 0.7, 2.5
+# An ion may be this many times what the rest of its spectrum suggests, plus a share of the base.
+_ION_TOLERANCE, _HAZE = 1.6, 0.002
+# The fit of a large peak leaves pieces, with up to this share of each ion, this far from it.
+_PIECE_SHARE, _PIECE_WIDTHS = 0.12, 1.5
+
+
+@dataclass(frozen=True)
+class Excess:
+    """Two spectra for each peak: as much of it as is `usual`, and what is `beyond` all doubt."""
+
+    usual: Floats
+    beyond: Floats
+
+
+def excess(peaks: PeakTable, known: PeakTable, most: Floats, faintest: float) -> Excess:
+    """Compare a lot's peaks with the good lots', all lined up and in one unit.
+
+    `most` says how many times over each known peak may be in a good lot.
+    """
+    usual, allowed = np.zeros((2, *peaks.spectra.shape))
+    rows, sources, amounts = _sources(peaks, known, faintest)
+    fitting = np.minimum(amounts, most[sources])[:, None]
+    tolerated = np.minimum(_ION_TOLERANCE * amounts, most[sources])[:, None]
+    ends = rows.searchsorted(np.arange(len(peaks) + 1))
+    for row in np.unique(rows):
+        own = slice(ends[row], ends[row + 1])
+        spectra = known.spectra[sources[own]]
+        usual[row] = (fitting[own] * spectra).max(axis=0)
+        allowed[row] = (tolerated[own] * spectra).max(axis=0)
+    allowed += _HAZE * usual.max(axis=1, keepdims=True)
+    return Excess(usual, np.maximum(peaks.spectra - allowed - overshadowed(peaks, peaks), 0))
+
+
+def overshadowed(places: PeakTable, peaks: PeakTable) -> Floats:
+    """Return the counts that the fit of larger peaks could add to each place, or take from it."""
+    apart = abs(peaks.times_s - places.times_s[:, None]) / peaks.widths_s
+    nearness = (peaks.areas > places.areas[:, None]) / (1 + (apart / _PIECE_WIDTHS) ** 4)
+    return np.asarray(_PIECE_SHARE * nearness @ peaks.spectra)
+
+
+def _sources(peaks: PeakTable, known: PeakTable, faintest: float) -> tuple[Ints, Ints, Floats]:
+    """Return each peak's row beside each known row that may be in it, and how many times over."""
+    rows, sources = peaks.is_near(known, _STRAY_WIDTHS).nonzero()
+    apart = peaks.widths_apart(known)[rows, sources]
+    amounts = known.amounts_in(sources, peaks.spectra, rows, faintest / 2)
+    # A peak may have strayed from its time, but only if no other has taken its place.
+    claims, best = amounts.clip(max=1 / 3) / (1 + apart), np.zeros(len(known))
+    np.maximum.at(best, sources, claims)
+    kept = (apart <= _NEAR_WIDTHS) | (claims == best[sources])
+    return rows[kept], sources[kept], amounts[kept]

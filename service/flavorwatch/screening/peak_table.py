@@ -1,0 +1,86 @@
+"""Many components as arrays, so that they can be compared at once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from flavorwatch.arrays import Floats, Ints, Mask
+from flavorwatch.chromatography.drift import USUAL_SHARE
+from flavorwatch.screening.composition import PureComponent, spectra_of
+
+_MAIN_IONS, _SHORT_SHARE = 8, 0.3
+
+
+@dataclass(frozen=True)
+class PeakTable:
+    """A row for each component. `spectra` has a column for each nominal mass."""
+
+    times_s: Floats
+    widths_s: Floats
+    areas: Floats
+    spectra: Floats
+
+    @classmethod
+    def of(cls, components: Sequence[PureComponent], masses: range) -> Self:
+        """Gather components, with their ions at these masses only."""
+        rows = [(each.rt_s, each.width_s, each.area) for each in components]
+        times_s, widths_s, areas = np.reshape(rows, (-1, 3)).T
+        spectra = spectra_of(components, masses.stop)
+        spectra[:, : masses.start] = 0
+        return cls(times_s, widths_s, areas, spectra)
+
+    @classmethod
+    def joined(cls, tables: Sequence[Self]) -> Self:
+        """Return the rows of one table after another."""
+        names = [field.name for field in fields(cls)]
+        return cls(*(np.concatenate([getattr(each, name) for each in tables]) for name in names))
+
+    def __len__(self) -> int:
+        return self.times_s.size
+
+    def take(self, rows: Ints | Mask) -> Self:
+        """Return some of the rows."""
+        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    def over(self, unit: float) -> Self:
+        """Return the areas and the counts divided by a unit."""
+        return replace(self, areas=self.areas / unit, spectra=self.spectra / unit)
+
+    def at(self, masses: range) -> Self:
+        """Return the table with a higher first mass, or with more columns."""
+        more = masses.stop - self.spectra.shape[1]
+        if not more and not self.spectra[:, : masses.start].any():
+            return self
+        spectra = np.pad(self.spectra[:, masses.start :], ((0, 0), (masses.start, more)))
+        return replace(self, spectra=spectra)
+
+    def amounts_in(self, rows: Ints, mixtures: Floats, mixture_rows: Ints, slack: float) -> Floats:
+        """Return how many times each row's main ions fit under a mixture's, with `slack` added.
+
+        One or two of them may be short, since a fit can give an ion to a neighbour.
+        """
+        ions = self._main_ions[rows]
+        heights = self.spectra[rows[:, None], ions]
+        ratios = (mixtures[mixture_rows[:, None], ions] + slack) / heights.clip(min=1e-30)
+        # NumPy's weighted quantile would loop over the rows in Python.
+        order, pairs = ratios.argsort(axis=1), np.arange(rows.size)
+        running = np.take_along_axis(np.sqrt(heights), order, axis=1).cumsum(axis=1)
+        places = (running >= _SHORT_SHARE * running[:, -1:]).argmax(axis=1)
+        return np.asarray(ratios[pairs, order[pairs, places]])
+
+    def is_near(self, other: "PeakTable", widths: float) -> Mask:
+        """Say which pairs of rows are within some widths, or as near as usual drift allows."""
+        apart_s = abs(self.times_s[:, None] - other.times_s)
+        return (self.widths_apart(other) <= widths) | (apart_s <= USUAL_SHARE * other.times_s)
+
+    def widths_apart(self, other: "PeakTable") -> Floats:
+        """Return each row's distance from each of another table's, in the wider one's width."""
+        apart_s = abs(self.times_s[:, None] - other.times_s)
+        return np.asarray(apart_s / np.maximum(self.widths_s[:, None], other.widths_s))
+
+    @cached_property
+    def _main_ions(self) -> Ints:
+        return np.argsort(-self.spectra, axis=1, kind="stable")[:, :_MAIN_IONS].copy()
