@@ -8,16 +8,16 @@ from flavorwatch.ledger.state import LedgerState
 from flavorwatch.processing.truth import latest_pairs
 from flavorwatch.scoring.agreement import covers
 from flavorwatch.scoring.inputs import label_key
-from flavorwatch.web.addresses import Page
+from flavorwatch.web.addresses import Links
 
 
-def agreement_charts(state: LedgerState) -> list[dict[str, Any]]:
+def agreement_charts(state: LedgerState, links: Links) -> list[dict[str, Any]]:
     """Return a chart for each target, of a model in use, that has true values."""
     subjects = state.rows("SELECT subject FROM agreements WHERE in_use ORDER BY subject")
-    return [_chart(state, subject) for (subject,) in subjects]
+    return [_chart(state, subject, links) for (subject,) in subjects]
 
 
-def _chart(state: LedgerState, subject: str) -> dict[str, Any]:
+def _chart(state: LedgerState, subject: str, links: Links) -> dict[str, Any]:
     record, pairs = state.get(AgreementRecord, subject), latest_pairs(state, subject)
     return {
         "target": record.target,
@@ -26,15 +26,15 @@ def _chart(state: LedgerState, subject: str) -> dict[str, Any]:
         "ranking": any(pair.prediction.ranking_only for pair in pairs.values()),
         "figures": str(record.figures),
         "alert": record.figures.alert,
-        "points": [_point(sample_id, pair) for sample_id, pair in pairs.items()],
+        "points": [_point(sample_id, pair, links) for sample_id, pair in pairs.items()],
     }
 
 
-def _point(sample_id: str, pair: Pair) -> dict[str, Any]:
+def _point(sample_id: str, pair: Pair, links: Links) -> dict[str, Any]:
     given = pair.prediction
     return {
         "name": sample_id,
-        "address": Page.SAMPLE.address(sample_id),
+        "address": links.sample(sample_id),
         "predicted": given.value if given.label is None else label_key(given.label),
         "lower": given.lower,
         "upper": given.upper,

@@ -1,82 +1,91 @@
-"""The samples and files that someone should look at, gathered by their reasons."""
+"""Every lot that may not ship, and the files that were refused: the worst and newest first."""
 
-from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from flavorwatch.ledger.outcomes import Release
 from flavorwatch.ledger.records import SampleRecord
 from flavorwatch.ledger.state import LedgerState
-from flavorwatch.web.addresses import Page
-from flavorwatch.web.badges import Tone, sample_badge
+from flavorwatch.web.badges import Badge, Tone, sample_badge
+from flavorwatch.web.view import View
 
-MOST_LISTED = 40
-_MOST_COUNTED = 999
+# Of each topic: how many are shown with their reasons, and how many by name.
+MOST_EXPLAINED, MOST_NAMED = 100, 2000
 _WEEK = timedelta(days=7)
+
+# Each is a condition on the state's table of samples, and follows `sample_badge`.
+_STANDINGS = {
+    Badge("On hold", Tone.BAD): "release = 'held'",
+    Badge("Out of specification", Tone.BAD): "concern = 'specification' AND release <> 'held'",
+    Badge("Needs review", Tone.WARN): "concern = 'review'",
+    Badge("Unchecked", Tone.WARN): "release = 'unchecked' AND concern IS NULL",
+    Badge("Provisional", Tone.WAIT): "release = 'provisional' AND concern IS NULL",
+}
+_RELEASED = {Badge("Released", Tone.GOOD): "release = 'released' AND concern IS NULL"}
 
 
 @dataclass(frozen=True)
 class Item:
-    """A name, and the address of its page."""
+    """A lot or a file, with the address of its page."""
 
     name: str
     address: str
-    simulated: bool
+    at: datetime | None = None
+    reason: str = ""
+    simulated: bool = False
 
 
 @dataclass(frozen=True)
 class Topic:
-    """One kind of trouble. `reasons` has the newest cases; `unlisted` says if there are more."""
+    """One kind of trouble. Its newest `cases` have their reasons, and the `older` only names."""
 
     title: str
-    scope: str
     tone: Tone
-    count: str
-    reasons: dict[str, list[Item]]
-    unlisted: bool
+    cases: list[Item]
+    older: list[Item]
+    scope: str = ""
+
+    @property
+    def key(self) -> str:
+        return self.title.lower().replace(" ", "-")
+
+    @property
+    def count(self) -> int:
+        return len(self.cases) + len(self.older)
+
+    @property
+    def is_cut_short(self) -> bool:
+        return self.count >= MOST_NAMED
 
 
-def topics(state: LedgerState, now: datetime) -> list[Topic]:
-    """Return each kind of trouble.
-
-    A hold or a wait stays until it ends. The rest never end, so they stay for a week.
-    """
-    since, most = now - _WEEK, _MOST_COUNTED + 1
-
-    def of_samples(title: str, scope: str, tone: Tone, ids: list[str]) -> Topic:
-        samples = ((key, state.get(SampleRecord, key)) for key in ids[:MOST_LISTED])
-        cases = [
-            (sample_badge(each).reason or "", Item(key, Page.SAMPLE.address(key), each.simulated))
-            for key, each in samples
-        ]
-        return _topic(title, scope, tone, len(ids), cases)
-
-    def standing(title: str, tone: Tone, release: Release) -> Topic:
-        return of_samples(title, "now", tone, state.samples.in_state(release, most))
-
-    def recent(title: str, tone: Tone, concern: str) -> Topic:
-        return of_samples(title, "in 7 days", tone, state.samples.of_concern(concern, since, most))
-
-    refused = state.runs.refused(since, most)
-    refusals = [
-        (run.source.reason or "", Item(run.source.file_name, Page.RUN.address(run.run_id), False))
-        for run in refused[:MOST_LISTED]
+def topics(view: View) -> list[Topic]:
+    """Return each kind of trouble. A lot stays for as long as it may not ship."""
+    found = [_of_samples(view, badge, condition) for badge, condition in _STANDINGS.items()]
+    files = [
+        Item(run.source.file_name, view.links.run(run.run_id), run.at, run.source.reason or "")
+        for run in view.state.runs.refused(view.now - _WEEK, MOST_NAMED)
     ]
-    return [
-        standing("On hold", Tone.BAD, Release.HELD),
-        recent("Out of specification", Tone.BAD, "specification"),
-        recent("Needs review", Tone.WARN, "review"),
-        _topic("Refused files", "in 7 days", Tone.WARN, len(refused), refusals),
-        standing("Provisional", Tone.WAIT, Release.PROVISIONAL),
-    ]
+    cases, older = files[:MOST_EXPLAINED], files[MOST_EXPLAINED:]
+    # Before the lots that only wait, since a refused file may be a lot that nobody has seen.
+    found.insert(3, Topic("Refused files", Tone.WARN, cases, older, "in 7 days"))
+    return found
 
 
-def _topic(
-    title: str, scope: str, tone: Tone, count: int, cases: Sequence[tuple[str, Item]]
-) -> Topic:
-    reasons = defaultdict(list)
-    for reason, item in cases:
-        reasons[reason].append(item)
-    shown = f"{_MOST_COUNTED}+" if count > _MOST_COUNTED else str(count)
-    return Topic(title, scope, tone, shown, dict(reasons), count > len(cases))
+def standing_of(state: LedgerState, sample_id: str) -> Badge | None:
+    """Return a sample's state without its reason, which is quicker than loading its record."""
+    standings = _STANDINGS | _RELEASED
+    query = f"SELECT {', '.join(standings.values())} FROM samples WHERE sample_id = ?"
+    for row in state.rows(query, sample_id):
+        return next((badge for badge, holds in zip(standings, row, strict=True) if holds), None)
+    return None
+
+
+def _of_samples(view: View, badge: Badge, condition: str) -> Topic:
+    query = f"SELECT sample_id FROM samples WHERE {condition} ORDER BY at DESC, sample_id DESC"
+    ids = [key for (key,) in view.state.rows(f"{query} LIMIT ?", MOST_NAMED)]
+    cases = []
+    for key in ids[:MOST_EXPLAINED]:
+        sample, address = view.state.get(SampleRecord, key), view.links.sample(key)
+        reason = sample_badge(sample).reason or ""
+        cases.append(Item(key, address, sample.acquired_at, reason, sample.simulated))
+    older = [Item(key, view.links.sample(key)) for key in ids[MOST_EXPLAINED:]]
+    return Topic(badge.word, badge.tone, cases, older)

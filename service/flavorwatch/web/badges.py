@@ -1,4 +1,4 @@
-"""The word and the colour in which a sample's or a run's state is shown, on every page."""
+"""The word and the colour in which a sample's, a run's or a compound's state is shown, on every page."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -6,6 +6,7 @@ from enum import StrEnum
 from flavorwatch.flags import faults
 from flavorwatch.ledger.outcomes import Release, Verdict
 from flavorwatch.ledger.records import CheckRecord, RunRecord, RunStatus, SampleRecord
+from flavorwatch.method.results import CompoundResult, CompoundStatus
 
 
 class Tone(StrEnum):
@@ -47,7 +48,7 @@ def sample_badge(sample: SampleRecord) -> Badge:
         return Badge("Out of specification", Tone.BAD, unmet)
     if sample.release is Release.RELEASED:
         return Badge("Needs review", Tone.WARN, unmet)
-    tone = Tone.WAIT if sample.release is Release.PROVISIONAL else Tone.PLAIN
+    tone = Tone.WAIT if sample.release is Release.PROVISIONAL else Tone.WARN
     return Badge(sample.release.capitalize(), tone, sample.reason)
 
 
@@ -66,3 +67,12 @@ def run_badge(run: RunRecord, check: CheckRecord | None) -> Badge | None:
     if found := faults(run.findings):
         return Badge("Flagged", Tone.WARN, " ".join(finding.detail for finding in found))
     return None
+
+
+def compound_badge(result: CompoundResult) -> Badge | None:
+    """Return what is to be said of a compound, unless it was found and has no flag."""
+    words = [result.status] if result.status is not CompoundStatus.FOUND else result.flags
+    if not words:
+        return None
+    tone = Tone.PLAIN if result.status is CompoundStatus.NOT_DETECTED else Tone.WARN
+    return Badge(", ".join(words).replace("_", " ").capitalize(), tone, result.reason)

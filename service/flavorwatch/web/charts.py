@@ -1,4 +1,4 @@
-"""The control charts of the latest QCs, as data for `board.js`."""
+"""The control charts of the latest QCs, as data for `charts.js`."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -10,7 +10,7 @@ from flavorwatch.ledger.records import CheckRecord, LimitsRecord, MaintenanceRec
 from flavorwatch.ledger.runs import RunSummary
 from flavorwatch.ledger.state import LedgerState
 from flavorwatch.samples.sheet import Role
-from flavorwatch.web.addresses import Page
+from flavorwatch.web.addresses import Links
 from flavorwatch.web.local_time import LocalTime
 
 _QCS = 60
@@ -20,7 +20,7 @@ _MOST_EVENTS = 30
 _Series = list[tuple[RunSummary, ControlPoint]]
 
 
-def control_charts(state: LedgerState, local: LocalTime) -> list[dict[str, Any]]:
+def control_charts(state: LedgerState, local: LocalTime, links: Links) -> list[dict[str, Any]]:
     """Return a chart for each measure of each method: first those that broke a rule most lately."""
     qcs = state.runs.latest(Role.QC, _QCS)
     if not qcs:
@@ -42,7 +42,7 @@ def control_charts(state: LedgerState, local: LocalTime) -> list[dict[str, Any]]
             "title": f"{measure}, {method or 'no method'}" if several_methods else measure,
             "simulated": _is_simulated(state, *points[-1])
             or any(qc.source.simulated for qc, _ in points),
-            "points": [_point(qc, point, local) for qc, point in points],
+            "points": [_point(qc, point, local, links) for qc, point in points],
             "next": _next_limits(frozen, method, measure),
             "events": _events(events, points, local),
         }
@@ -62,11 +62,11 @@ def _is_simulated(state: LedgerState, qc: RunSummary, point: ControlPoint) -> bo
     return any(each.simulated and each.model_version[:6] in point.measure for each in predictions)
 
 
-def _point(qc: RunSummary, point: ControlPoint, local: LocalTime) -> dict[str, Any]:
+def _point(qc: RunSummary, point: ControlPoint, local: LocalTime, links: Links) -> dict[str, Any]:
     at = local.of(qc.at)
     return {
         "name": qc.source.file_name,
-        "address": Page.RUN.address(qc.run_id),
+        "address": links.run(qc.run_id),
         "day": f"{at.day} {at:%b}",
         "time": f"{at:%H:%M}",
         "value": point.value,

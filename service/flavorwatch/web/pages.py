@@ -1,24 +1,19 @@
-"""What goes on each page."""
+"""The pages on disk, each from its context and its template."""
 
-import calendar
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 
 from flavorwatch.ledger.layout import Layout
-from flavorwatch.ledger.records import RunRecord, SampleRecord, SignalRecord
+from flavorwatch.ledger.records import SampleRecord
 from flavorwatch.ledger.state import LedgerState
-from flavorwatch.samples.sheet import Role
-from flavorwatch.web.addresses import Page
-from flavorwatch.web.agreement import agreement_charts
+from flavorwatch.web.addresses import Links, Page
 from flavorwatch.web.attention import topics
+from flavorwatch.web.board import board_page
 from flavorwatch.web.certificate import certificate
-from flavorwatch.web.charts import control_charts
+from flavorwatch.web.days import day_page, year_page
 from flavorwatch.web.queue import PageQueue
 from flavorwatch.web.rendering import Renderer
-from flavorwatch.web.sequence import line_of, sequence
-from flavorwatch.web.trace import packed_trace
-
-_RUNS_ON_THE_BOARD = 100
-_TALLEST_PEAKS = 25
+from flavorwatch.web.runs import run_page
+from flavorwatch.web.view import View
 
 
 class Pages:
@@ -33,86 +28,37 @@ class Pages:
         now: datetime,
     ) -> None:
         self._layout, self._state, self._queue = layout, state, queue
-        self._renderer, self._local, self._now = renderer, renderer.local, now
+        self._renderer, self._now = renderer, now
 
     def make(self, page: Page, key: str) -> str | None:
-        """Return a page, unless there is nothing for it to show."""
-        makers = {
-            Page.RUN: self._run,
-            Page.SAMPLE: self._sample,
-            Page.DAY: self._day,
-            Page.YEAR: self._year,
+        """Return a file's text, unless there is nothing for it to show."""
+        view = self._view(page)
+        match page:
+            case Page.SAMPLE:
+                entry = self._state.record(SampleRecord, key)
+                return entry and certificate(self._renderer, self._state, entry, self._now)
+            case Page.INDEX:
+                entries = self._queue.entries(key)
+                return f"indexed([\n{','.join(entries)}]);\n" if entries else None
+            case Page.RUN:
+                context = run_page(view, key)
+            case Page.DAY:
+                context = day_page(view, date.fromisoformat(key))
+            case Page.YEAR:
+                context = year_page(view, int(key))
+        return self._renderer.render(page, **context) if context else None
+
+    def front_pages(self, revision: str) -> dict[str, str]:
+        """Return, by path, the pages that are written at every update. The board is the last."""
+        view, render = self._view("board"), self._renderer.render
+        troubles, links = topics(view), view.links
+        months = [Page.INDEX.address(month) for month in self._queue.months()]
+        return {
+            links.search(): render("search", months=months),
+            links.attention(): render("attention", topics=troubles),
+            links.board(): render("board", revision=revision, **board_page(view, troubles)),
         }
-        return makers[page](key)
 
-    def board(self, revision: str) -> str:
-        """Return the page for the wall."""
-        today = self._local.day(self._now)
-        last = self._state.runs.last_read_before(self._local.span(today)[1])
-        before, after = self._queue.neighbours(today)
-        refused_today = self._state.runs.between(*self._local.span(today), 1)
-        day = self._local.day(last.at) if last else today if refused_today else before or after
-        span = self._local.span(day or today)
-        lines = sequence(self._state, span, _RUNS_ON_THE_BOARD + 1)
-        return self._renderer.render(
-            "board",
-            now=self._now,
-            day=day,
-            is_today=day == today,
-            later=after if after != day else None,
-            lines=lines[:_RUNS_ON_THE_BOARD],
-            more=len(lines) > _RUNS_ON_THE_BOARD,
-            topics=topics(self._state, self._now),
-            charts=control_charts(self._state, self._local),
-            agreements=agreement_charts(self._state),
-            data={
-                "revision": revision,
-                "zone": self._local.zone and self._local.zone.key,
-                "daySpanS": [moment.replace(tzinfo=UTC).timestamp() for moment in span],
-            },
-        )
-
-    def _run(self, run_id: str) -> str | None:
-        entry = self._state.record(RunRecord, run_id)
-        if entry is None:
-            return None
-        line = line_of(self._state, run_id)
-        sample = self._state.find(SampleRecord, line.run.sample_id)
-        signal = self._state.find(SignalRecord, run_id)
-        found = signal.analysis.peaks if signal else ()
-        peaks = [(round(each.rt_s, 2), round(each.height), round(each.area)) for each in found]
-        trace = packed_trace(self._layout.trace(run_id))
-        return self._renderer.render(
-            "run",
-            entry=entry,
-            line=line,
-            has_certificate=sample is not None,
-            gates=sample.gates if sample and line.run.role is Role.SAMPLE else (),
-            tallest=sorted(sorted(peaks, key=lambda peak: -peak[1])[:_TALLEST_PEAKS]),
-            peak_count=len(peaks),
-            chromatogram=trace and trace | {"peaksS": [rt_s for rt_s, _, _ in peaks]},
-        )
-
-    def _sample(self, sample_id: str) -> str | None:
-        entry = self._state.record(SampleRecord, sample_id)
-        return certificate(self._renderer, self._state, entry, self._now) if entry else None
-
-    def _day(self, key: str) -> str | None:
-        day = date.fromisoformat(key)
-        lines = sequence(self._state, self._local.span(day))[::-1]
-        if not lines:
-            return None
-        before, after = self._queue.neighbours(day)
-        return self._renderer.render("day", day=day, lines=lines, before=before, after=after)
-
-    def _year(self, year: str) -> str | None:
-        if not (busy := set(self._queue.days(year))):
-            return None
-        weeks = calendar.Calendar().monthdatescalendar
-        return self._renderer.render(
-            "year",
-            year=year,
-            years=self._queue.years(),
-            months={date(int(year), month, 1): weeks(int(year), month) for month in range(1, 13)},
-            busy=busy,
-        )
+    def _view(self, template: str) -> View:
+        links = Links.on_disk(template)
+        return View(self._layout, self._state, self._renderer.local, links, self._now)

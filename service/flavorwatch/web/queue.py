@@ -1,5 +1,6 @@
 """Which pages are out of date, kept in a small SQLite file beside them."""
 
+import json
 import sqlite3
 from collections.abc import Iterator
 from datetime import date
@@ -8,8 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from flavorwatch.ledger.records import CheckRecord, RunRecord, RunStatus, SampleRecord
+from flavorwatch.ledger.runs import RunSummary
 from flavorwatch.ledger.state import LedgerState
+from flavorwatch.samples.sheet import Role
 from flavorwatch.web.addresses import Page
+from flavorwatch.web.attention import standing_of
 from flavorwatch.web.local_time import LocalTime
 
 SCHEMA = files(__package__) / "sql" / "queue.sql"
@@ -54,7 +58,7 @@ class PageQueue:
                 self._renew_day(day, last)
             self.rows("UPDATE position SET seq = ?", last)
 
-    def neighbours(self, day: date) -> tuple[date | None, date | None]:
+    def _neighbours(self, day: date) -> tuple[date | None, date | None]:
         """Return the nearest days with runs, before a day and after it."""
         nearest = (
             "SELECT (SELECT max(day) FROM days WHERE day < ?1),"
@@ -63,14 +67,15 @@ class PageQueue:
         before, after = self.rows(nearest, day)[0]
         return before and date.fromisoformat(before), after and date.fromisoformat(after)
 
-    def days(self, year: object = "*") -> list[date]:
-        """Return the days that have runs."""
-        rows = self.rows("SELECT day FROM days WHERE day GLOB ?", f"{year}-*")
-        return [date.fromisoformat(day) for (day,) in rows]
+    def months(self) -> list[str]:
+        """Return the months that have runs, the latest first."""
+        query = "SELECT DISTINCT substr(day, 1, 7) FROM days ORDER BY 1 DESC"
+        return [month for (month,) in self.rows(query)]
 
-    def years(self) -> list[str]:
-        """Return the years that have runs."""
-        return [year for (year,) in self.rows("SELECT DISTINCT substr(day, 1, 4) FROM days")]
+    def entries(self, month: str) -> list[str]:
+        """Return what the search knows of each run of a month, the latest first."""
+        query = "SELECT entry FROM placed WHERE day BETWEEN ? AND ? ORDER BY entry DESC"
+        return [entry for (entry,) in self.rows(query, f"{month}-01", f"{month}-31")]
 
     def _was_shown(self, sample_id: str) -> bool:
         return bool(self.rows("SELECT 1 FROM shown WHERE sample_id = ?", sample_id))
@@ -81,22 +86,24 @@ class PageQueue:
         days = self.rows("DELETE FROM placed WHERE run_id = ? RETURNING day", run_id)
         if run.source.status is not RunStatus.SUPERSEDED:
             days += self.rows(
-                "INSERT INTO placed VALUES (?, ?) RETURNING day", run_id, local.day(run.at)
+                "INSERT INTO placed VALUES (?, ?, ?) RETURNING day",
+                *(run_id, local.day(run.at), _entry(state, local, run)),
             )
         return {date.fromisoformat(day) for (day,) in days}
 
     def _renew_day(self, day: date, seq: int) -> None:
         """Queue a day's page and, if it is new or has emptied, the pages that lead to it."""
         self._add(Page.DAY, day, seq)
+        self._add(Page.INDEX, str(day)[:7], seq)
         has_runs = self.rows("SELECT 1 FROM placed WHERE day = ? LIMIT 1", day)
         if has_runs == self.rows("SELECT 1 FROM days WHERE day = ?", day):
             return
         self.rows(
             "INSERT INTO days VALUES (?)" if has_runs else "DELETE FROM days WHERE day = ?", day
         )
-        for neighbour in filter(None, self.neighbours(day)):
+        for neighbour in filter(None, self._neighbours(day)):
             self._add(Page.DAY, neighbour, seq)
-        for year in {str(day.year), *self.years()}:
+        for year in {str(day.year), *(month[:4] for month in self.months())}:
             self._add(Page.YEAR, year, seq)
 
     def _add(self, page: Page, key: str | date, seq: int, *, urgent: bool = False) -> None:
@@ -105,6 +112,18 @@ class PageQueue:
             " SET urgent = max(urgent, excluded.urgent), seq = max(seq, excluded.seq)",
             *(page, key, urgent, seq),
         )
+
+
+def _entry(state: LedgerState, local: LocalTime, run: RunSummary) -> str:
+    """Return a run as a line of JSON for `search.js`."""
+    lot = standing_of(state, run.sample_id) if run.role is Role.SAMPLE else None
+    entry = [
+        f"{local.of(run.at):%Y-%m-%d %H:%M}",
+        *(run.sample_id, run.source.file_name, "refused" if run.is_refused else run.role),
+        *(Page.RUN.address(run.run_id), run.values, run.source.simulated),
+        *((lot.word, lot.tone, Page.SAMPLE.address(run.sample_id)) if lot else ()),
+    ]
+    return json.dumps(entry, separators=(",", ":")) + "\n"
 
 
 def pages_of(state: LedgerState, kind: type, key: str) -> Iterator[tuple[Page, str]]:

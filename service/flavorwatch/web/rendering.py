@@ -1,16 +1,18 @@
 """The templates, and the ways in which they show numbers and times."""
 
 import math
+from collections.abc import Sequence
 from datetime import date, datetime
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from flavorwatch.ledger.outcomes import Result
+from flavorwatch.release.control import RULES_IN_WORDS
 from flavorwatch.release.specifications import probability_in_words
 from flavorwatch.scoring.manifest import CONFIDENCE
 from flavorwatch.scoring.prediction import Prediction
-from flavorwatch.web.addresses import Page
+from flavorwatch.web.addresses import Links, Page, anchor_of
 from flavorwatch.web.local_time import LocalTime
 
 TEMPLATES, STATIC = Path(__file__).with_name("templates"), Path(__file__).with_name("static")
@@ -39,17 +41,30 @@ def percent(share: float) -> str:
     return "over 99%" if share > 0.99 else f"{share:.0%}"
 
 
+def odds_in_words(log_odds: float) -> str:
+    """Return a change in a class's log odds as the factor by which its odds rise or fall."""
+    factor = math.exp(min(abs(log_odds), math.log(1000)))
+    size = "over 999" if factor > 999 else number(factor, 3 if factor < 1.5 else 2)
+    return f"{size} times {'higher' if log_odds > 0 else 'lower'}"
+
+
 def _long_date(day: date) -> str:
     return f"{day:%A} {day.day} {day:%B %Y}"
 
 
 class Renderer:
-    """Fills in templates. Every value is escaped."""
+    """Fills in templates. Every value is escaped.
 
-    def __init__(self, local: LocalTime) -> None:
-        self.local = local
+    A server gives its own `links`, and `folders` of templates that extend these. Each page has the
+    block `forms`, and includes `account.html` and `notices.html` if there are such.
+    """
+
+    def __init__(
+        self, local: LocalTime, links: Links | None = None, folders: Sequence[Path] = ()
+    ) -> None:
+        self.local, self._links = local, links
         self._templates = Environment(
-            loader=FileSystemLoader([TEMPLATES, STATIC]),
+            loader=FileSystemLoader([*folders, TEMPLATES, STATIC]),
             autoescape=True,
             undefined=StrictUndefined,
             trim_blocks=True,
@@ -57,9 +72,16 @@ class Renderer:
             auto_reload=False,
         )
         self._templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-        self._templates.globals |= {"Page": Page, "confidence": f"{CONFIDENCE:.0%}"}
+        self._templates.globals |= {
+            "Page": Page,
+            "confidence": f"{CONFIDENCE:.0%}",
+            "rules": RULES_IN_WORDS,
+            "zone": local.zone and local.zone.key,
+        }
         self._templates.filters |= {
             "number": number,
+            "anchor": anchor_of,
+            "odds": odds_in_words,
             "digits": digits_of,
             "percent": percent,
             "probability": probability_in_words,
@@ -71,7 +93,8 @@ class Renderer:
 
     def render(self, template: str, **values: object) -> str:
         """Return a page."""
-        return self._templates.get_template(f"{template}.html").render(values)
+        links = self._links or Links.on_disk(template)
+        return self._templates.get_template(f"{template}.html").render({"links": links} | values)
 
     def _time(self, utc: datetime, form: str = "%Y-%m-%d %H:%M %Z") -> str:
         return self.local.of(utc).strftime(form)

@@ -15,7 +15,7 @@ from flavorwatch.errors import UserError
 from flavorwatch.files import replacing
 from flavorwatch.web.addresses import Page
 from flavorwatch.web.queue import SCHEMA, PageQueue
-from flavorwatch.web.rendering import STATIC
+from flavorwatch.web.rendering import STATIC, TEMPLATES
 
 
 class Site:
@@ -38,7 +38,7 @@ class Site:
 
     def clear(self) -> None:
         """Remove every page, so that none can outlive its record."""
-        for path in *self.folder.glob(".*.sqlite*"), self.index:
+        for path in *self.folder.glob(".*.sqlite*"), *self.folder.glob("*.html"):
             path.unlink(missing_ok=True)
         for folder in (self.folder / page.folder for page in Page):
             if folder.exists():
@@ -47,7 +47,7 @@ class Site:
     def start_afresh(self, edition: str, zone: ZoneInfo | None) -> None:
         """Remove every page, and queue none yet. The queue comes back last."""
         self.clear()
-        for asset in *STATIC.iterdir(), _plotly():
+        for asset in *STATIC.iterdir(), plotly_file():
             with replacing(self.folder / "static" / asset.name, durable=True) as temporary:
                 shutil.copyfile(asset, temporary)
         with closing(PageQueue(self.queue)) as queue, queue.connection:
@@ -65,12 +65,12 @@ def write_page(path: Path, text: str, *, durable: bool = False) -> None:
 def edition(zone: ZoneInfo | None) -> str:
     """Return a digest of all that shapes the pages, the records aside."""
     digest = hashlib.sha256(f"{__version__} {zone or time.tzname}".encode())
-    for path in sorted(STATIC.parent.glob("[!_]*/*")):
+    for path in sorted((*STATIC.iterdir(), *TEMPLATES.iterdir(), Path(str(SCHEMA)))):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:12]
 
 
-def _plotly() -> Path:
+def plotly_file() -> Path:
     """Find plotly.js without importing plotly, whose modules would weigh on the daemon."""
     spec = find_spec("plotly")
     if spec is None or spec.origin is None:

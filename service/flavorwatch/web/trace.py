@@ -1,4 +1,4 @@
-"""A run's chromatogram, packed into a few kilobytes for `run.js`."""
+"""A run's chromatogram, packed into a few kilobytes for `chromatogram.js`."""
 
 import base64
 import zlib

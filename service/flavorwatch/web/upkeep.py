@@ -133,7 +133,8 @@ class Board:
         written = self._write_pages(queue, pages, deadline_s)
         done = queue.position == state.head.seq and not queue.rows("SELECT 1 FROM queue LIMIT 1")
         revision = " ".join(map(str, self._stamp(state)[:2]))
-        write_page(self.site.index, pages.board(revision))
+        for name, text in pages.front_pages(revision).items():
+            write_page(self.site.folder / name, text)
         self._revision, self._shown = revision, self._stamp(state) if done else None
         return Progress(written, done)
 
@@ -166,8 +167,10 @@ class Board:
         for _, kind, key in changes:
             stale += pages_of(state, kind, key) if kind is SampleRecord else ()
         runs = [state.runs.find(key) for page, key in stale if page is Page.RUN]
-        stale += [(Page.DAY, str(self._local.day(run.at))) for run in runs if run]
-        for path in self.site.index, *(self.site.folder / page.address(key) for page, key in stale):
+        for day in (str(self._local.day(run.at)) for run in runs if run):
+            stale += (Page.DAY, day), (Page.INDEX, day[:7])
+        fronts = self.site.folder.glob("*.html")
+        for path in *fronts, *(self.site.folder / page.address(key) for page, key in stale):
             path.unlink(missing_ok=True)
 
     def _announce_gap(self, text: str) -> None:

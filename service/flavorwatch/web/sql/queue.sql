@@ -3,8 +3,8 @@ CREATE TABLE queue (page, key, urgent, seq, PRIMARY KEY (page, key));
 CREATE INDEX by_urgency ON queue (urgent, seq);
 CREATE TABLE shown (sample_id PRIMARY KEY);
 
--- Each run's local day, and the days that have runs.
-CREATE TABLE placed (run_id PRIMARY KEY, day);
+-- Each run's local day and its entry in the search, and the days that have runs.
+CREATE TABLE placed (run_id PRIMARY KEY, day, entry);
 CREATE INDEX by_day ON placed (day);
 CREATE TABLE days (day PRIMARY KEY);
 

@@ -1,7 +1,7 @@
 // A model against the truth: the latest samples in order, each with its prediction and true value.
 "use strict";
 
-function drawAgreement(element, { points, ranking }) {
+function drawAgreement(element, { target, points, ranking }) {
   const isClass = typeof points[0].true === "string";
   const shown = (value) => (isClass ? asText(shortened(value, 40)) : value.toPrecision(3));
   const column = (name) => points.map((point) => (isClass ? asText(point[name]) : point[name]));
@@ -39,7 +39,7 @@ function drawAgreement(element, { points, ranking }) {
     xaxis: { ...axis, range: [-0.5, points.length - 0.5], showticklabels: false },
     yaxis: { ...axis, type: isClass ? "category" : "linear", automargin: true, nticks: 5, tickfont: { size: 0.7 * rem } },
     yaxis2: { ...axis, overlaying: "y", visible: false },
-  }).then(() => element.on("plotly_click", (click) => location.assign(points[click.points[0].x].address)));
+  }).then(() => walkable(element, target, 1, (slot) => location.assign(points[slot].address)));
 }
 
 document.querySelectorAll(".agreement").forEach((element, index) => drawAgreement(element, data.agreements[index]));

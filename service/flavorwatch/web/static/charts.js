@@ -21,7 +21,7 @@ function limitShapes({ mean, sd, start, end }) {
 
 function describe(point) {
   const departure = point.sd ? ` (${((point.value - point.mean) / point.sd).toFixed(1)} SD)` : "";
-  const rule = point.rule ? `<br>Breaks rule ${point.rule}` : "";
+  const rule = point.rule ? `<br>Rule ${point.rule}: ${data.rules[point.rule]}` : "";
   const name = asText(shortened(point.name, 40));
   return `${name}<br>${point.day} ${point.time}<br>${point.value.toPrecision(4)}${departure}${rule}`;
 }
@@ -73,7 +73,7 @@ function drawChart(element, chart) {
     yaxis: { fixedrange: true, automargin: true, showgrid: false, zeroline: false, nticks: 5, tickfont: { size: 0.7 * rem } },
     shapes: [...stretches(chart).flatMap(limitShapes), ...marks],
     annotations: labels,
-  }).then(() => element.on("plotly_click", (click) => location.assign(points[click.points[0].x].address)));
+  }).then(() => walkable(element, chart.title, 0, (slot) => location.assign(points[slot].address)));
 }
 
 document.querySelectorAll(".chart").forEach((element, index) => drawChart(element, data.charts[index]));

@@ -3,6 +3,7 @@
 
 const element = document.getElementById("chromatogram");
 const LABEL_WIDTH_PX = 14;
+const OWN_TRACES = 3;
 const PEAK_WINDOW_MIN = 0.4;
 // The share of the height that the trace takes; the rest is for the tallest peak's name.
 const FILL = 0.72;
@@ -22,18 +23,29 @@ async function unpack() {
   return { minutes: row(0, (steps) => steps / data.stepsASecond / 60), counts: row(1, level), baseline: row(2, level) };
 }
 
-// Returns the method's compounds and then the other peaks, each tallest first.
+// Returns the named peaks and then the others, each tallest first, with their recorded sizes.
 function labelledPeaks({ minutes, counts }) {
-  const place = (seconds, name) => {
+  const place = (name, seconds, height, area, mz) => {
     const x = seconds / 60;
     const after = minutes.findIndex((minute) => minute >= x);
     const near = after < 0 ? counts.slice(-1) : counts.slice(Math.max(after - 1, 0), after + 1);
-    return { x, y: Math.max(...near), name };
+    const sizes = height === undefined ? "" : `<br>${mz ? `on m/z ${mz}: ` : ""}height ${figure(height)}, area ${figure(area)}`;
+    return { x, y: Math.max(...near), name, text: `${name ? asText(name) : "Total ion peak"} at ${x.toFixed(3)} min${sizes}` };
   };
-  const rows = [...document.querySelectorAll("#compounds [data-s]")];
-  const named = rows.map((row) => place(row.dataset.s, row.cells[0].textContent));
   const tallestFirst = (peaks) => peaks.sort((one, other) => other.y - one.y);
-  return [...tallestFirst(named), ...tallestFirst(data.peaksS.map((seconds) => place(seconds)))];
+  return [...tallestFirst(data.named.map((peak) => place(...peak))), ...tallestFirst(data.peaks.map((peak) => place(null, ...peak)))];
+}
+
+// Returns a point for each apex, in order of time. Peaks that share one share its text.
+function apexes(peaks, { minutes }) {
+  const scan = (minutes.at(-1) - minutes[0]) / minutes.length;
+  const points = [];
+  for (const peak of peaks.toSorted((one, other) => one.x - other.x)) {
+    const last = points.at(-1);
+    if (last && peak.x - last.x < 2 * scan) Object.assign(last, { name: last.name ?? peak.name, text: `${last.text}<br>${peak.text}` });
+    else points.push({ ...peak });
+  }
+  return points;
 }
 
 function labels(peaks, [start, end], [low, high], log) {
@@ -61,40 +73,87 @@ function heightRange({ minutes, counts, baseline }, [start, end], log) {
   return [floor, floor + (Math.log10(top) - floor) / FILL];
 }
 
+// Where the page is served, any ion's trace and any time's spectrum can be asked for.
+function offerScans(show) {
+  const [answer, spectrum] = ["answer", "spectrum"].map((id) => document.getElementById(id));
+  const [ionForm, timeForm] = ["ask-ions", "ask-spectrum"].map((id) => document.getElementById(id));
+  const ask = async (query) => {
+    const address = new URL(data.scans, location);
+    for (const [name, value] of Object.entries(query)) address.searchParams.set(name, value);
+    const response = await fetch(address).catch(() => null);
+    const found = response?.ok && (await response.json().catch(() => null));
+    if (!found) answer.textContent += query.mz ? ` There is no trace of m/z ${query.mz}.` : " The spectrum could not be fetched.";
+    return found;
+  };
+  const drawIons = async (text) => {
+    answer.textContent = "";
+    memory.ions = ionForm.elements.mz.value = text;
+    const traces = await Promise.all(text.split(/[\s,;]+/).filter(Boolean).slice(0, 5).map((mz) => ask({ mz })));
+    await Plotly.deleteTraces(element, [...element.data.keys()].slice(OWN_TRACES));
+    await Plotly.addTraces(element, traces.filter(Boolean).map(({ mz, x, y }, index) => ({
+      name: `m/z ${mz}`, x: x.map((seconds) => seconds / 60), y, yaxis: "y2", mode: "lines",
+      line: { color: ionColour(index + 1), width: 1.3 }, hovertemplate: `m/z ${mz} at %{x:.3f} min<extra></extra>`,
+    })));
+    await show({});
+  };
+  const drawScan = async (minute) => {
+    answer.textContent = "";
+    timeForm.elements.min.value = (memory.minute = minute).toFixed(3);
+    const found = await ask({ at_s: 60 * minute });
+    if (!found) return;
+    answer.textContent = `The scan at ${(found.at_s / 60).toFixed(3)} min, with its background. Click an ion for its trace.`;
+    spectrum.hidden = false;
+    const isNew = !spectrum.data;
+    await Promise.all([drawSpectrum(spectrum, found), show({ minute: found.at_s / 60 })]);
+    if (isNew) spectrum.on("plotly_click", ({ points: [{ x }] }) => drawIons(`${x} ${ionForm.elements.mz.value}`.trim()));
+  };
+  ionForm.onsubmit = (event) => (event.preventDefault(), drawIons(ionForm.elements.mz.value));
+  timeForm.onsubmit = (event) => (event.preventDefault(), drawScan(timeForm.elements.min.valueAsNumber));
+  element.on("plotly_click", ({ points: [{ x }] }) => drawScan(x));
+  if (memory.ions) drawIons(memory.ions);
+  if (memory.minute) drawScan(memory.minute);
+  return drawScan;
+}
+
 async function draw() {
   const trace = await unpack();
   const { minutes, counts, baseline } = trace;
   const peaks = labelledPeaks(trace);
-  const named = peaks.filter((peak) => peak.name);
+  const points = apexes(peaks, trace);
   const whole = [minutes[0], minutes.at(-1)];
-  const view = { times: whole, log: false };
-  const hovertemplate = "%{x:.3f} min<br>%{y:.3s} counts<extra></extra>";
-  const axis = (text) => ({ title: { text }, gridcolor: colour("ground"), linecolor: colour("rule"), zeroline: false, ticks: "outside", tickcolor: colour("rule") });
+  const view = (memory.view ??= { times: whole, log: false });
+  // The trace holds its baseline too, so its counts are never given as a peak's height.
+  const hovertemplate = "%{x:.3f} min<extra></extra>";
   await plot(element, [
     { name: "Total ion trace", x: minutes, y: counts, mode: "lines", line: { color: colour("line"), width: 1.3 }, hovertemplate },
-    { name: "Baseline", x: minutes, y: baseline, mode: "lines", line: { color: "#d9822b", width: 1.3 }, hoverinfo: "skip" },
+    { name: "Baseline", x: minutes, y: baseline, mode: "lines", line: { color: colour("baseline"), width: 1.3 }, hoverinfo: "skip" },
     {
-      name: "Compounds", x: named.map((peak) => peak.x), y: named.map((peak) => peak.y), mode: "markers",
-      marker: { color: colour("ink"), size: 5 }, hoverinfo: "text",
-      hovertext: named.map((peak) => `${asText(peak.name)}<br>${peak.x.toFixed(3)} min`),
+      x: points.map((peak) => peak.x), y: points.map((peak) => peak.y), mode: "markers", showlegend: false,
+      marker: { color: colour("ink"), size: 12, opacity: 0 }, hoverinfo: "text", hovertext: points.map((peak) => peak.text),
     },
   ], {
-    margin: { l: 4.4 * rem, r: rem, t: 0.5 * rem, b: 3 * rem },
-    xaxis: axis("Retention time (min)"),
-    yaxis: { ...axis("Counts"), exponentformat: "SI", minorloglabels: "complete" },
+    margin: { l: 3.8 * rem, r: 0.6 * rem, t: 0.5 * rem, b: 2.7 * rem },
+    xaxis: titledAxis("Retention time (min)"),
+    yaxis: titledAxis("Counts", { minorloglabels: "complete" }),
+    yaxis2: titledAxis("Ion counts", { domain: [0, 0.36], anchor: "x" }),
     showlegend: true,
-    legend: { orientation: "h", x: 1, xanchor: "right", y: -0.08, yanchor: "top" },
+    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
   }, { doubleClick: false });
 
   const show = (change) => {
-    const { times, log } = Object.assign(view, change);
+    const { times, log, minute } = Object.assign(view, change);
     const heights = change.heights ?? heightRange(trace, times, log);
+    const ions = element.data.slice(OWN_TRACES);
+    const ionTop = Math.max(1, ...ions.map(({ x, y }) => y.reduce((top, count, i) => (times[0] <= x[i] && x[i] <= times[1] ? Math.max(top, count) : top), 0)));
     document.getElementById("log").ariaPressed = log;
-    document.getElementById("linear").ariaPressed = !log;
     return Plotly.relayout(element, {
       "xaxis.range": [...times],
+      "xaxis.anchor": ions.length ? "y2" : "y",
       "yaxis.type": log ? "log" : "linear",
       "yaxis.range": heights,
+      "yaxis.domain": [ions.length ? 0.4 : 0, 1],
+      "yaxis2.range": [0, 1.05 * ionTop],
+      shapes: minute ? [{ type: "line", x0: minute, x1: minute, yref: "paper", y0: 0, y1: 1, line: { color: colour("dim"), width: 1, dash: "dot" } }] : [],
       annotations: labels(peaks, times, heights, log),
     });
   };
@@ -105,14 +164,16 @@ async function draw() {
     const keepHeights = "yaxis.range[0]" in change || "yaxis.range[1]" in change;
     show({ times: [...xaxis.range], heights: keepHeights ? [...yaxis.range] : null });
   });
+  const zoomTo = (apex) => show({ times: [apex - PEAK_WINDOW_MIN, apex + PEAK_WINDOW_MIN] });
+  const drawScan = data.scans ? offerScans(show) : null;
+  walkable(element, "Total ion chromatogram", 2, (index, byKey) => byKey && (zoomTo(points[index].x), drawScan?.(points[index].x)));
   element.on("plotly_doubleclick", () => show({ times: whole }));
   document.getElementById("whole").onclick = () => show({ times: whole });
-  document.getElementById("log").onclick = () => show({ log: true });
-  document.getElementById("linear").onclick = () => show({ log: false });
-  for (const row of document.querySelectorAll("[data-s]")) {
-    row.onclick = () => {
-      const apex = row.dataset.s / 60;
-      show({ times: [apex - PEAK_WINDOW_MIN, apex + PEAK_WINDOW_MIN] });
+  document.getElementById("log").onclick = () => show({ log: !view.log });
+  for (const button of document.querySelectorAll("[data-s]")) {
+    button.onclick = () => {
+      zoomTo(button.dataset.s / 60);
+      drawScan?.(button.dataset.s / 60);
       element.scrollIntoView({ behavior: "smooth", block: "center" });
     };
   }
