@@ -23,6 +23,7 @@ from flavorwatch.chromatography.mass_axis import without_offset
 from flavorwatch.chromatography.masses import nominal_mass
 from flavorwatch.chromatography.run import Run
 from flavorwatch.errors import RefusedError, UserError
+from flavorwatch.ledger.corrections import analysis_of
 from flavorwatch.ledger.layout import Layout
 from flavorwatch.ledger.records import CalibrationRecord, RunRecord, ScansRecord, SignalRecord
 from flavorwatch.ledger.scans import read_scans
@@ -96,6 +97,14 @@ class CompoundEvidence(CompoundPeak):
     calibration: PlaceOnCurve | None
 
 
+@dataclass(frozen=True)
+class Choices:
+    """The apex, start and end of each peak on a quantifier, and its baseline at each time."""
+
+    peaks_s: list[tuple[float, float, float]]
+    baseline: Floats
+
+
 class RunEvidence:
     """One run's evidence, for as long as its `state` is open. Its scans are loaded once.
 
@@ -107,10 +116,11 @@ class RunEvidence:
     ) -> None:
         self._layout, self._state, self._from_file = layout, state, from_file
         self.run_id, self.run = run_id, state.get(RunRecord, run_id)
-        signal = state.find(SignalRecord, run_id)
-        self.analysis = signal.analysis if signal else None
+        is_analysed = state.has(SignalRecord, run_id)
+        self.analysis = analysis_of(state, state.runs.get(run_id)) if is_analysed else None
         self.method = state.method(self.run.method) if self.run.method else None
-        self._signals = {each.compound: each for each in signal.analysis.signals} if signal else {}
+        signals = self.analysis.signals if self.analysis else ()
+        self._signals = {each.compound: each for each in signals}
         self._results = {each.compound: each for each in self.run.compounds}
         self._others: dict[str, RunEvidence] = {}
 
@@ -138,7 +148,8 @@ class RunEvidence:
 
     def ion_trace(self, mz: float | None, span_s: Span = WHOLE_RUN) -> IonTrace:
         """Return any ion's trace, or the total ion trace."""
-        return ion_trace(self._scans(), mz, span_s, self.method and self.method.mz_tolerance)
+        tolerance = self.method.mz_tolerance if self.method else None
+        return ion_trace(self._scans(), mz, span_s, tolerance)
 
     def spectrum(self, at_s: float, background_s: tuple[float, ...] = ()) -> Spectrum:
         """Return the scan nearest to a time, less the mean of those at some other times."""
@@ -150,7 +161,8 @@ class RunEvidence:
         if compound is None or compound.name not in self.compounds:
             hint = suggestion(name, self.compounds) if self.compounds else "It has no compounds."
             raise UserError(f"{name!r} was not sought in {self.run.source.file_name}. {hint}")
-        signal, traces = self._signals[compound.name], ()
+        signal = self._signals[compound.name]
+        traces: tuple[IonTrace, ...] = ()
         if (span_s := _span_s(compound, signal)) and self.scans:
             wide_s = span_s[0] - margin_s, span_s[1] + margin_s
             ions = compound.quantifier_mz, *compound.qualifier_mz
@@ -170,22 +182,23 @@ class RunEvidence:
             calibration=place,
         )
 
-    def peaks_near(self, peak: CompoundPeak) -> list[tuple[float, Span]]:
-        """Return the apex and limits of each peak that the integrator sees on a quantifier."""
+    def choices(self, peak: CompoundPeak) -> Choices | None:
+        """Return what the integrator sees along a compound's traces."""
         from flavorwatch.analysis.channels import Channels
         from flavorwatch.chromatography.survey import survey_run
 
         if not (peak.traces and peak.span_s and self.method):
-            return []
+            return None
         channels = Channels(survey_run(self._scans()), [peak.compound], self.method.mz_tolerance)
         if (channel := channels.of(peak.compound, sum(peak.span_s) / 2)) is None:
-            return []
-        times_s, shown_s = channel.quantifier.chromatogram.times_s, peak.traces[0].times_s
-        return [
-            (rt_s, (times_s.item(start), times_s.item(end)))
+            return None
+        trace, shown_s = channel.quantifier.chromatogram, peak.traces[0].times_s
+        peaks = [
+            (rt_s, trace.times_s.item(start), trace.times_s.item(end))
             for rt_s, start, end in channel.quantifier.peaks[["rt_s", "start", "end"]].tolist()
             if shown_s[0] <= rt_s <= shown_s[-1]
         ]
+        return Choices(peaks, np.interp(shown_s, trace.times_s, trace.baseline))
 
     def _scans(self) -> Run:
         if self.scans is None:

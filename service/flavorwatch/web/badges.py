@@ -1,4 +1,4 @@
-"""The word and the colour in which a sample's, a run's or a compound's state is shown, on every page."""
+"""The word and the colour in which a sample's, a run's or a compound's state is shown."""
 
 from dataclasses import dataclass
 from enum import StrEnum

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from flavorwatch.arrays import Floats
-from flavorwatch.chromatography.excerpts import IonTrace, Span, Spectrum
+from flavorwatch.chromatography.excerpts import IonTrace, Spectrum
 from flavorwatch.interface.evidence import (
+    Choices,
     CompoundEvidence,
     CompoundPeak,
     PlaceOnCurve,
@@ -58,7 +59,7 @@ def compound_page(view: View, run_id: str, compound: str) -> Context:
     return {
         "line": line_of(view.state, run_id),
         "compound": name,
-        "exhibit": exhibit(evidence, view.links, run.peaks_near(evidence)),
+        "exhibit": exhibit(evidence, view.links, run.choices(evidence)),
         "before": names[place - 1] if place else None,
         "after": names[place + 1] if place + 1 < len(names) else None,
     }
@@ -101,10 +102,8 @@ def tile(
     return Tile(title, address, peak.result, badge, thumbnail(peak), note, current)
 
 
-def exhibit(
-    evidence: CompoundEvidence, links: Links, peaks: Sequence[tuple[float, Span]] = ()
-) -> Exhibit:
-    """Return evidence ready to be drawn. `peaks` are those that a person may pick instead."""
+def exhibit(evidence: CompoundEvidence, links: Links, choices: Choices | None = None) -> Exhibit:
+    """Return evidence ready to be drawn. With `choices`, a person may pick another peak."""
     limits, signal, name = evidence.signal.evidence, evidence.signal, evidence.compound.name
     reference, place = evidence.reference, evidence.calibration
     chart = {
@@ -120,7 +119,8 @@ def exhibit(
         "height": signal.height and round(signal.height),
         "area": signal.area and round(signal.area),
         "parts": [{"y": _whole(part.counts), "own": part.own} for part in evidence.parts],
-        "peaks": [[round(each, 2) for each in (rt_s, *span_s)] for rt_s, span_s in peaks],
+        "peaks": np.round(choices.peaks_s, 2).tolist() if choices else [],
+        "floor": choices and _whole(choices.baseline),
         "spectrum": evidence.spectrum and spectrum_data(evidence.spectrum, _MOST_IONS),
         "reference": reference and spectrum_data(reference.spectrum, _MOST_IONS),
         "curve": _curve_data(place, name, links) if place and place.curve.points else None,
@@ -162,12 +162,8 @@ def _curve_data(place: PlaceOnCurve, compound: str, links: Links) -> Context:
         "response": curve.response,
         "relative": curve.standard_response is not None,
         "points": [
-            [
-                each.run,
-                address(each.run),
-                *map(_short, (each.amount, each.response, each.read_back)),
-            ]
-            for each in curve.points
+            [p.run, address(p.run), *map(_short, (p.amount, p.response, p.read_back))]
+            for p in curve.points
         ],
         "own": [place.amount, place.response],
     }

@@ -36,7 +36,7 @@ class Pages:
         match page:
             case Page.SAMPLE:
                 entry = self._state.record(SampleRecord, key)
-                return entry and certificate(self._renderer, self._state, entry, self._now)
+                return certificate(self._renderer, self._state, entry, self._now) if entry else None
             case Page.INDEX:
                 entries = self._queue.entries(key)
                 return f"indexed([\n{','.join(entries)}]);\n" if entries else None

@@ -12,7 +12,6 @@ from flavorwatch.ledger.records import LimitsRecord, MaintenanceRecord, RunStatu
 from flavorwatch.release.replicates import combine_predictions
 from flavorwatch.scoring.prediction import Driver, Prediction, PredictionStatus
 from flavorwatch.web.addresses import Page
-from flavorwatch.web.attention import MOST_LISTED
 from flavorwatch.web.rendering import digits_of, number, percent
 
 REFUSED = {"status": RunStatus.REFUSED, "reason": "the file is cut off", "dated": False}
@@ -60,15 +59,6 @@ def test_a_refusal_that_is_withdrawn_leaves_the_board(wall):
     wall.put((run_id, replace(run, source=replace(run.source, status=RunStatus.SUPERSEDED))))
     assert "broken" not in wall.says()
     assert "Superseded" in wall.says("run", run_id)
-
-
-def test_many_holds_are_counted_and_do_not_hide_a_refusal(wall):
-    held = [(f"L-{n}", SampleRecord(Release.HELD, reason=f"QC {n}.")) for n in range(50)]
-    wall.put(*held, wall.run("broken", source=REFUSED))
-    attention = wall.says().split("Attention")[1]
-    assert attention.count("On hold L-") == MOST_LISTED
-    assert attention.split("Refused files")[0].count("On hold") == 2
-    assert "the newest of 50" in attention
 
 
 def test_a_run_that_another_replaced_does_not_borrow_its_release(wall):

@@ -23,7 +23,7 @@ function offerLimits(form, element, chart, draw) {
     handle.style.left = `${TRACE_MARGIN.l + plotWidth() * Math.max(0, Math.min((seconds - start) / (end - start), 1))}px`;
     handle.ariaValueNow = seconds;
   });
-  const preview = (keepAxes) => draw({ proposal: { limits: scans.map((i) => x[i]), baseline: scans.map((i) => y[i]) } }, keepAxes);
+  const preview = (keepAxes) => draw({ proposal: { limits: scans.map((i) => x[i]), baseline: scans.map((i) => (chart.floor ?? y)[i]) } }, keepAxes);
   const propose = (wanted, keepAxes) => {
     scans = wanted;
     inputs.forEach((input, side) => (input.value = x[scans[side]]));
