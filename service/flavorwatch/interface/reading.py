@@ -22,7 +22,9 @@ from flavorwatch.ledger.heartbeat import Heartbeat, read_heartbeat
 from flavorwatch.ledger.layout import FORMAT, Layout
 
 if TYPE_CHECKING:
+    from flavorwatch.chromatography.excerpts import IonTrace, Spectrum
     from flavorwatch.chromatography.run import Run
+    from flavorwatch.interface.evidence import CompoundEvidence, RunEvidence
     from flavorwatch.ledger.state import LedgerState
     from flavorwatch.ledger.store import Store
     from flavorwatch.ledger.verification import Verification
@@ -108,6 +110,21 @@ class LedgerReader:
         with self.current() as state:
             return scans_of(self.layout, state, name)
 
+    def evidence(self, run: str, compound: str) -> CompoundEvidence:
+        """Return a compound's traces, limits, spectrum and place on its calibration curve."""
+        with self._evidence(run) as evidence:
+            return evidence.compound(compound)
+
+    def ion_trace(self, run: str, mz: float | None = None) -> IonTrace:
+        """Return any ion's trace in a run, or its total ion trace."""
+        with self._evidence(run) as evidence:
+            return evidence.ion_trace(mz)
+
+    def spectrum(self, run: str, at_s: float, background_s: Sequence[float] = ()) -> Spectrum:
+        """Return a run's scan nearest to a time, less the mean of those at some other times."""
+        with self._evidence(run) as evidence:
+            return evidence.spectrum(at_s, tuple(background_s))
+
     def explain(self, name: str) -> Explanation:
         """Return everything behind a sample's results, and work them out again as a check."""
         from flavorwatch.processing.explaining import explain
@@ -166,6 +183,14 @@ class LedgerReader:
         from flavorwatch.ledger.backup import back_up
 
         return back_up(self._of_this_format(), Path(destination))
+
+    @contextmanager
+    def _evidence(self, run: str) -> Iterator[RunEvidence]:
+        from flavorwatch.interface.evidence import RunEvidence
+        from flavorwatch.processing.lookup import one_run
+
+        with self.current() as state:
+            yield RunEvidence(self.layout, state, one_run(state, run).run_id)
 
     @cached_property
     def _views(self) -> Connection:

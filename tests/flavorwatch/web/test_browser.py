@@ -133,7 +133,7 @@ def test_the_board_turns_stale_by_itself_and_reloads_on_news(wall, browser):
     await_state("Watching")
     browser.evaluate("{ const now = Date.now; Date.now = () => now() + 60000; }")
     await_state("Not responding")
-    assert "may be out of date" in browser.text("#problems")
+    assert "may be out of date" in browser.text("#currency")
     # The viewer's clock is now a minute ahead, which must not make a live daemon seem dead.
     beat(replace(alive, beat_s=alive.beat_s + 5))
     await_state("Watching")

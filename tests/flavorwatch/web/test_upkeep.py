@@ -57,7 +57,7 @@ def test_every_link_leads_to_a_file(wall):
     links = [
         (wall.folder / path).parent / link
         for path, text in pages(wall).items()
-        for link in re.findall(r'(?:href|src)="(?!data:)([^"]*)"', text.decode())
+        for link in re.findall(r'(?:href|src)="(?!data:|#)([^"#]*)', text.decode())
     ]
     assert len(links) > 50
     assert [link for link in links if not link.is_file()] == []
@@ -68,7 +68,7 @@ def test_an_update_writes_only_what_changed(wall):
         wall.sample(name)
     wall.board.update()
     wall.sample("D")
-    assert wall.reopen().update().written == 3
+    assert wall.reopen().update().written == 4
 
 
 def test_with_nothing_new_nothing_is_opened_or_written(wall, monkeypatch):
@@ -177,7 +177,7 @@ def test_the_command_keeps_the_zone_that_the_daemon_used(wall):
     wall.sample("A", at=NOON)
     wall.reopen("Asia/Tokyo").update()
     assert "and 0 other pages" in flavorwatch("board", "--ledger", wall.layout.folder).output
-    assert "and 4 other" in flavorwatch("board", "--all", "--ledger", wall.layout.folder).output
+    assert "and 5 other" in flavorwatch("board", "--all", "--ledger", wall.layout.folder).output
     assert "21:00 JST" in words(wall.page("sample", "A"))
 
 
