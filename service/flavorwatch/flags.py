@@ -23,6 +23,7 @@ class Flag(StrEnum):
     OUTSIDE_CALIBRATION = "outside_calibration"
     NOT_A_LADDER = "not_a_ladder"
     AMBIGUOUS_NAME = "ambiguous_name"
+    NO_METHOD = "no_method"
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,10 +5,14 @@ from pathlib import Path
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
-from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveFloat
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeFloat, PositiveFloat
 
 from flavorwatch.samples.patterns import check_pattern
 from flavorwatch.tables.settings import Section, load_settings
+
+
+def _one_or_more(given: object) -> object:
+    return [given] if isinstance(given, str | Path) else given
 
 
 class Settings(Section):
@@ -16,7 +20,7 @@ class Settings(Section):
 
     folder: Path | None = None
     ledger: Path = Path("ledger")
-    method: Path | None = None
+    method: Annotated[tuple[Path, ...], BeforeValidator(_one_or_more)] = ()
     models: tuple[str, ...] = ()
     sheets: Path | None = None
     name_patterns: tuple[Annotated[str, AfterValidator(check_pattern)], ...] = ()
@@ -48,6 +52,18 @@ def resolve(config: Path | None, **options: Any) -> Settings:
         paths = {
             name: base / path.expanduser() for name, path in settings if isinstance(path, Path)
         }
-        models = tuple(str(base / m) if (base / m).is_dir() else m for m in settings.models)
-        settings = settings.model_copy(update={**paths, "models": models})
+        methods = tuple(base / path.expanduser() for path in settings.method)
+        models = tuple(_model_from(base, each) for each in settings.models)
+        settings = settings.model_copy(update={**paths, "method": methods, "models": models})
     return settings.model_copy(update={name: value for name, value in options.items() if value})
+
+
+def split_model(text: str) -> tuple[str, str]:
+    """Return the method and the model in `lemon=bundles/aroma`. The method may be left out."""
+    method, _, model = text.partition("=")
+    return (method.strip(), model.strip()) if model and not Path(text).is_dir() else ("", text)
+
+
+def _model_from(base: Path, text: str) -> str:
+    method, model = ("", text) if (base / text).is_dir() else split_model(text)
+    return f"{method}=" * bool(method) + (str(base / model) if (base / model).is_dir() else model)

@@ -70,3 +70,4 @@ class Run:
     damaged_s: tuple[float, ...] = ()
     simulated: bool = False
     scan_segments: tuple[ScanSegment, ...] = ()
+    acquisition_method: str | None = None

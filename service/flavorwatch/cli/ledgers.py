@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from flavorwatch.cli.output import print_table, printable
+from flavorwatch.wording import listing
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -61,6 +62,13 @@ def report(outcome: "Outcome", author: str | None) -> None:
         print_table(["sample_id", "release", "reason"], rows)
     done = f"Recorded under {author}; {len(rows)} samples changed."
     conclude(outcome.refused, done if author else "This is a preview. Nothing was saved.")
+
+
+def note_waiting(waiting: Mapping[Path, str]) -> None:
+    """Print which files have no method yet, and why."""
+    for reason in dict.fromkeys(waiting.values()):
+        names = listing(sorted(path.name for path in waiting if waiting[path] == reason))
+        print(printable(f"Note: {names}: {reason}"), file=sys.stderr)
 
 
 def conclude(refused: Mapping[Path, str], summary: str) -> None:

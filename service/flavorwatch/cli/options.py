@@ -13,10 +13,12 @@ Config = Annotated[
     Path | None,
     typer.Option(metavar="FILE", envvar="FLAVORWATCH_CONFIG", help="A configuration; see init."),
 ]
-MethodFile = Annotated[Path | None, typer.Option("--method", metavar="FILE", help="A method file.")]
+MethodFile = Annotated[
+    list[Path] | None, typer.Option("--method", metavar="FILE", help="A method file. Repeatable.")
+]
 Models = Annotated[
     list[str] | None,
-    typer.Option("--model", metavar="NAME_OR_DIR", help="A bundle to score. Repeatable."),
+    typer.Option("--model", metavar="NAME_OR_DIR", help="A bundle, or METHOD=BUNDLE. Repeatable."),
 ]
 Cluster = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Work on a Dask cluster, by its scheduler.")

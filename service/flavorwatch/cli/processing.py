@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from flavorwatch.cli.ledgers import conclude, opened
+from flavorwatch.cli.ledgers import conclude, note_waiting, opened
 from flavorwatch.cli.options import Config, Ledger, MethodFile, Models
 from flavorwatch.errors import UserError
 
@@ -48,6 +48,7 @@ def process(
     """
     with opened(ledger, config, create=True) as records:
         tally = records.process(paths, method=method, models=model or ())
+    note_waiting(tally.waiting)
     counts = f"{len(tally.processed)} processed, {tally.known} known already"
     conclude(
         tally.refused, f"{counts}, {len(tally.refused)} refused. Ledger: {records.layout.catalog}"

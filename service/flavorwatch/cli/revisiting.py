@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from flavorwatch.cli.ledgers import conclude, opened
+from flavorwatch.cli.ledgers import conclude, note_waiting, opened
 from flavorwatch.cli.options import (
     Cluster,
     Config,
@@ -51,6 +51,7 @@ def reprocess(
             from_files=from_files,
             cluster=cluster,
         )
+    note_waiting(tally.waiting)
     conclude(
         tally.refused,
         f"{len(tally.processed)} reprocessed, {len(tally.refused)} left as they were.",

@@ -18,7 +18,6 @@ from flavorwatch.errors import DamagedLedgerError, UserError
 from flavorwatch.ledger.connection import open_views
 from flavorwatch.ledger.gaps import state_head, whole_log
 from flavorwatch.ledger.layout import FORMAT, Layout
-from flavorwatch.method.loading import load_method
 from flavorwatch.processing.processing_method import load_processing_method
 from flavorwatch.readers.paths import Stamp
 from flavorwatch.settings import Settings
@@ -126,14 +125,14 @@ def _clock(settings: Settings, runs: dict[str, Stamp]) -> str:
 def _method(settings: Settings) -> str:
     if not settings.method:
         return "None is named."
-    method = load_method(settings.method)
-    return f"{method.name} has {len(method.compounds)} compounds."
+    methods = load_processing_method(settings.model_copy(update={"models": ()})).named
+    return " ".join(f"{each.name} has {len(each.compounds)} compounds." for each in methods)
 
 
 def _models(settings: Settings) -> str:
     if not settings.models:
         return "None is named."
-    names = [bundle.name for bundle in load_processing_method(settings).bundles]
+    names = load_processing_method(settings).model_names
     return f"Verified, and suited to the method: {', '.join(names)}."
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from flavorwatch.processing.marks import Marks, marks_of
 from flavorwatch.processing.processing_method import ProcessingMethod, load_processing_method
-from flavorwatch.settings import Settings
+from flavorwatch.settings import Settings, split_model
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +45,8 @@ class Reloader:
 
     def _marks(self) -> dict[Path, Marks]:
         marks = {}
-        named = self._config, self._newest.method, *map(Path, self._newest.models)
+        models = (Path(split_model(each)[1]) for each in self._newest.models)
+        named = self._config, *self._newest.method, *models
         for path in filter(None, named):
             with suppress(OSError):
                 for file in path.iterdir() if path.is_dir() else [path]:

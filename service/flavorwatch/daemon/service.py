@@ -23,6 +23,7 @@ from flavorwatch.daemon.systemd import notify
 from flavorwatch.errors import UserError
 from flavorwatch.ledger.heartbeat import Heartbeat
 from flavorwatch.processing.arrival import Arrival, path_text
+from flavorwatch.processing.batch import offer_methods
 from flavorwatch.processing.intake import Intake, Job, Urgency
 from flavorwatch.processing.processing_method import ProcessingMethod
 from flavorwatch.processing.rereading import StaleRuns, scans_jobs
@@ -64,6 +65,7 @@ class Daemon:
         self._next_write_s = self._next_pruning_s = 0.0
         self._second_readings = 0
         self._adopted: ProcessingMethod | None = None
+        self._offered: set[str] = set()
 
     def run(self, stop: threading.Event) -> None:
         """Work until told to stop. Whatever is not recorded by then is found at the next start."""
@@ -136,6 +138,7 @@ class Daemon:
         """Look for a gap in the ledger, and do the work that no new file brings."""
         writer, processing = self._writer, self._reloader.processing
         with writer.store.reading() as state:
+            waiting = state.runs.without_method()
             if not (self._pending.busy or self._second_readings):
                 jobs = self._stale.jobs(state, processing)
                 if (
@@ -149,9 +152,14 @@ class Daemon:
                     self._intake.submit(job)
         if processing is not self._adopted:
             with writer.change(WHO, "the method was loaded") as change:
-                if processing.method and not processing.carried:
-                    change.adopt(processing.method)
-            self._adopted = processing
+                for method in processing.named:
+                    change.adopt(method)
+            self._adopted, self._offered = processing, set()
+        # A sheet may name a method that the lab has added since its run was read.
+        if waiting - self._offered:
+            with writer.change(WHO, "the method was loaded") as change:
+                offer_methods(change, processing, waiting - self._offered)
+        self._offered = waiting
         if time.monotonic() >= self._next_pruning_s:
             writer.drop_old_scans(self._reloader.settings, WHO)
             self._next_pruning_s = time.monotonic() + _PRUNING_S
@@ -186,8 +194,8 @@ class Daemon:
             running,
             os.getpid(),
             path_text(self._share.folder),
-            processing.method.name if processing.method else None,
-            [bundle.name for bundle in processing.bundles],
+            ", ".join(each.method.name for each in processing.routes) or None,
+            processing.model_names,
             len(self._pending.busy.keys() - waiting.keys()),
             {path_text(path): why for path, why in islice(waiting.items(), _MOST_WAITING_SHOWN)},
             self._problems(),

@@ -16,7 +16,7 @@ from flavorwatch.processing.writer import LedgerWriter
 
 log = logging.getLogger(__name__)
 
-_TEXT_ENDINGS = ".csv", ".tsv"
+_TEXT_ENDINGS = ".csv", ".tsv", ".txt"
 _ENDINGS = *_TEXT_ENDINGS, ".xlsx", ".xlsm", ".xls", ".ods"
 _POLL_S = 1.0
 
@@ -96,6 +96,9 @@ class SheetDrop:
             return
         if still_s < _STILL_WITHIN_A_LINE_S and _stops_within_a_line(path):
             return
+        if _is_a_note(path):
+            self._taken[path] = marks
+            return
         sheet = load_sheet(path)
         if marks_of(path) == marks:
             self._taken[path] = marks
@@ -118,6 +121,14 @@ class SheetDrop:
             is_new = add_sheet(change, sheet)
         if is_new:
             log.info("Imported %d rows from %s.", len(sheet.rows), sheet.name)
+
+
+def _is_a_note(path: Path) -> bool:
+    """Tell a ReadMe from a worklist that an instrument saved as .txt, which has tabs."""
+    if path.suffix.lower() != ".txt":
+        return False
+    with path.open("rb") as file:
+        return b"\t" not in file.read(65_536)
 
 
 def _stops_within_a_line(path: Path) -> bool:

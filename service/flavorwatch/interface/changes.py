@@ -106,12 +106,13 @@ class LedgerChanges(LedgerReader):
         return writer
 
     def _batch(
-        self, method: PathText | None = None, models: Several = (), *, for_past_runs: bool = False
+        self, method: Several | None = None, models: Several = (), *, for_past_runs: bool = False
     ) -> Batch:
         from flavorwatch.processing.batch import Batch
         from flavorwatch.processing.processing_method import load_processing_method
 
-        named = {"method": method and Path(method), "models": tuple(several(models))}
+        methods = tuple(map(Path, several(method or ())))
+        named = {"method": methods, "models": tuple(several(models))}
         settings = self.settings.model_copy(update={k: each for k, each in named.items() if each})
         processing = load_processing_method(settings, for_past_runs=for_past_runs)
         return Batch(self.writer, processing, settings, self._progress)
@@ -121,12 +122,12 @@ class LedgerChanges(LedgerReader):
         from flavorwatch.processing.batch import Batch
         from flavorwatch.processing.processing_method import load_processing_method
 
-        settings = self.settings.model_copy(update={"method": None, "models": ()})
+        settings = self.settings.model_copy(update={"method": (), "models": ()})
         return Batch(self.writer, load_processing_method(settings), settings, self._progress)
 
     @contextmanager
     def _change(self, reason: str) -> Iterator[tuple[Change, Outcome]]:
-        """Make a change, and then read again any run whose ladder it has changed."""
+        """Make a change, and then read again any run whose ladder or method it has changed."""
         from flavorwatch.ledger.records import SampleRecord
         from flavorwatch.processing.comparison import differences
         from flavorwatch.processing.lookup import version_of
@@ -148,6 +149,10 @@ class LedgerChanges(LedgerReader):
         outcome.runs = len(change.reassessed)
         if not self._is_rehearsal:
             outcome.refused = self._own_methods().run([], self.author, why).refused
+            with self.current() as state:
+                for sample_id in outcome.samples:
+                    now = state.get(SampleRecord, sample_id)
+                    outcome.samples[sample_id] = now.release, now.reason
 
     def _finish_upgrade(self) -> None:
         layout = self.layout

@@ -30,7 +30,7 @@ class Ledger(Reviewing):
     """
 
     def process(
-        self, paths: Several, *, method: PathText | None = None, models: Several = ()
+        self, paths: Several, *, method: Several | None = None, models: Several = ()
     ) -> Tally:
         """Process runs or folders. A known run gets any method or model that it has not had."""
         from flavorwatch.processing.intake import Job
@@ -57,13 +57,13 @@ class Ledger(Reviewing):
         return batch.run(jobs, self.author, "flavorwatch retry")
 
     def import_sheet(
-        self, file: PathText, *, method: PathText | None = None, models: Several = ()
+        self, file: PathText, *, method: Several | None = None, models: Several = ()
     ) -> Outcome:
         """Take in a sample sheet, before or after its runs. A method is used only to check it."""
         from flavorwatch.processing.importing import add_sheet, cautions, load_sheet
 
         sheet = load_sheet(Path(file))
-        named = self._batch(method, models).processing.method
+        named = self._batch(method, models).processing.named
         with self._change(f"sheet {sheet.name} was imported") as (change, outcome):
             add_sheet(change, sheet)
         with self.current() as state:
@@ -74,7 +74,7 @@ class Ledger(Reviewing):
         self,
         names: str | Sequence[str] = (),
         *,
-        method: PathText | None = None,
+        method: Several | None = None,
         models: Several = (),
         since: datetime | None = None,
         reason: str = "flavorwatch reprocess",
@@ -92,7 +92,7 @@ class Ledger(Reviewing):
         self,
         names: str | Sequence[str] = (),
         *,
-        method: PathText | None = None,
+        method: Several | None = None,
         models: Several = (),
         since: datetime | None = None,
         least_percent: float = 1.0,
@@ -131,7 +131,7 @@ class Ledger(Reviewing):
                 freeze(change, limits)
         return frozen
 
-    def repair(self, *, method: PathText | None = None, models: Several = ()) -> Repair:
+    def repair(self, *, method: Several | None = None, models: Several = ()) -> Repair:
         """Set damage aside, rebuild what can be, and hold each sample that a loss may concern."""
         from flavorwatch.processing.repairing import repair
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from flavorwatch.flags import Flag
 from flavorwatch.ledger import records
+from flavorwatch.ledger.choices import NO_METHOD
 from flavorwatch.ledger.encoding import adapter
 from flavorwatch.ledger.outcomes import Release, Verdict
 from flavorwatch.ledger.records import Record, RunStatus
@@ -34,6 +35,8 @@ def _run_changed(state: "LedgerState", run: RunSummary | None) -> None:
     if run is None:
         return
     state.grounds.change(run.role, run.place.at)
+    if run.wait and run.role is not Role.SAMPLE:
+        state.grounds.change(NO_METHOD, run.place.at)
     if run.role is Role.SAMPLE and run.sample_id:
         state.grounds.make_due(run.sample_id)
         state.grounds.change(f"id {run.sample_id.casefold()}")
@@ -55,6 +58,7 @@ def _index_run(state: "LedgerState", record: Record[records.RunRecord]) -> None:
         _name_lost(state, earlier.source.path)
     unnamed = any(finding.flag is Flag.NO_LADDER for finding in record.body.findings)
     is_stale = unnamed and record.body.identified_by != record.body.ladder
+    is_stale |= bool(run.wait and run.wait.reading)
     is_gone = source.status is RunStatus.SUPERSEDED
     _replace(
         state,
@@ -65,7 +69,7 @@ def _index_run(state: "LedgerState", record: Record[records.RunRecord]) -> None:
         source.processed_at if run.is_refused and not run.excluded else None,
         source.path,
         None if is_gone or source.renamed else file_key(source.path),
-        *(folder_name(source.path), _json(run)),
+        *(folder_name(source.path), bool(run.wait), _json(run)),
     )
     state.search.note(run)
     _run_changed(state, run)

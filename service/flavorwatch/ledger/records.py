@@ -12,6 +12,7 @@ from typing import Generic, TypeVar
 from flavorwatch.analysis.result import Analysis
 from flavorwatch.chromatography.signature import Signature
 from flavorwatch.flags import Finding
+from flavorwatch.ledger.choices import Choice, MethodWait, SharedReading
 from flavorwatch.ledger.outcomes import (
     Conformity,
     Content,
@@ -78,6 +79,7 @@ class Source:
     modified_at: datetime | None = None
     renamed: bool = False
     former_paths: tuple[str, ...] = ()
+    acquisition_method: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +107,7 @@ class SignalRecord(Body):
     """Keyed by run: what its scans say under the run's method."""
 
     analysis: Analysis
+    shared: tuple[SharedReading, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,7 +122,8 @@ class RunRecord(Body):
     `export_of` is the run that stands for the same injection, if another does. `listed` says that
     a sheet lists it, and `doubt` why its label may be another's. `level` is a digest of a
     calibrant's known amounts. `software` worked out its results, if an earlier record had them.
-    `corrections` is a digest of a person's corrections to its peaks.
+    `corrections` is a digest of a person's corrections to its peaks. `choices` are the methods
+    that a sheet may move it to, and it has a `wait`, and a doubt, until it is under its own.
     """
 
     source: Source
@@ -146,6 +150,8 @@ class RunRecord(Body):
     level: str | None = None
     software: str | None = None
     corrections: str | None = None
+    choices: tuple[Choice, ...] = ()
+    wait: MethodWait | None = None
 
     def features(self, fingerprint: tuple[float, ...]) -> Features:
         """Return what a model may take from this run, for scoring and training alike."""

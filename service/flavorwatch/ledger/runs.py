@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 
 from flavorwatch.chromatography.signature import Signature, same_injection
 from flavorwatch.clock import micros
+from flavorwatch.ledger.choices import Choice, MethodWait
 from flavorwatch.ledger.encoding import adapter
 from flavorwatch.ledger.grounds import Grounds
 from flavorwatch.ledger.records import RunRecord, RunStatus, Source
@@ -47,6 +48,8 @@ class RunSummary:
     identified_by: str | None
     basis: str
     corrections: str | None
+    choices: tuple[Choice, ...]
+    wait: MethodWait | None
 
     @classmethod
     def of(cls, run_id: str, run: RunRecord) -> Self:
@@ -71,7 +74,14 @@ class RunSummary:
     @property
     def counts(self) -> bool:
         """Whether it takes part in calibration and release."""
-        return self.was_read and not (self.excluded or self.export_of)
+        # A ladder with no method serves every method, so one that waits for its own must not.
+        is_strange = self.wait and self.role is Role.LADDER
+        return self.was_read and not (self.excluded or self.export_of or is_strange)
+
+    @property
+    def versions(self) -> list[str]:
+        """Those of the methods that it may go to, with its present one last."""
+        return [*(each.method for each in self.choices), *filter(None, [self.method])]
 
     @property
     def title(self) -> str:
@@ -126,8 +136,13 @@ class Runs:
         return self.where(where, micros(since), most)
 
     def stale(self) -> list[RunSummary]:
-        """Return the runs whose compounds await a reading by the ladder now in force."""
+        """Return the runs whose compounds await a reading by another ladder or method."""
         return self.where("stale")
+
+    def without_method(self) -> set[str]:
+        """Return the ids of the runs that wait to be given a method."""
+        query = "SELECT run_id FROM runs WHERE waits AND NOT stale"
+        return {run_id for (run_id,) in self._connection.execute(query)}
 
     def is_settled(self, path: str, size: int, mtime_ns: int) -> bool:
         """Tell whether a file of this size and time is recorded, and needs no further look."""

@@ -15,6 +15,7 @@ from pydantic import (
 
 from flavorwatch.method.compound import Compound, Name, linked_compounds, named
 from flavorwatch.method.derived import Derived, linked_derived
+from flavorwatch.method.levels import Levels, linked_levels
 from flavorwatch.method.specification import Specification
 from flavorwatch.tables.names import compound_key
 from flavorwatch.tables.settings import Section, SettingError
@@ -46,7 +47,9 @@ class Method(Section):
     replicate_tolerance_percent: PositiveFloat = 20.0
     blank_limit_percent: PositiveFloat = 10.0
     qc_within_h: PositiveFloat = 24.0
+    acquisition_methods: tuple[Name, ...] = ()
     compounds: tuple[Compound, ...] = Field(alias="compound")
+    levels: Levels = {}  # noqa: RUF012 (pydantic copies it)
     derived: tuple[Derived, ...] = ()
     specifications: tuple[Specification, ...] = Field(default=(), alias="specification")
     # Those that have no limits of their own, and take the general ones.
@@ -98,7 +101,8 @@ class Method(Section):
     def measuring(self) -> object:
         """All else that it says, which is what a QC vouches for."""
         odors = {"__all__": {"odor_threshold", "odor_threshold_unit"}}
-        return self.model_dump(exclude={"compounds": odors, **dict.fromkeys(_JUDGING, True)})
+        others = dict.fromkeys((*_JUDGING, "acquisition_methods"), True)
+        return self.model_dump(exclude={"compounds": odors, **others})
 
     @cached_property
     def _by_key(self) -> dict[str, Compound]:
@@ -115,6 +119,11 @@ class Method(Section):
         cls, derived: tuple[Derived, ...], info: ValidationInfo
     ) -> tuple[Derived, ...]:
         return linked_derived(derived, info.data["compounds"]) if "compounds" in info.data else ()
+
+    @field_validator("levels", mode="plain")
+    @classmethod
+    def _link_levels(cls, levels: object, info: ValidationInfo) -> Levels:
+        return linked_levels(levels, info.data["compounds"]) if "compounds" in info.data else {}
 
     @field_validator("specifications")
     @classmethod

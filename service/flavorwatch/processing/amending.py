@@ -19,7 +19,7 @@ from flavorwatch.processing.lookup import one_run, runs_named
 from flavorwatch.release.worklist import Worklist, excuse_key
 from flavorwatch.samples.columns import overlay
 from flavorwatch.samples.sheet import Role, checked_value, role_named
-from flavorwatch.tables.table import column_key
+from flavorwatch.tables.table import clean_text, column_key
 from flavorwatch.tables.units import split_unit
 
 _MEASURED = re.compile(
@@ -64,7 +64,7 @@ def correct(change: Change, name: str, correction: Correction) -> None:
                 column, state.method(run.method) if run.method else None, role or run.role
             )
         amendment = AmendmentRecord(
-            (correction.sample_id or "").strip() or old.sample_id,
+            clean_text(correction.sample_id or "") or old.sample_id,
             role,
             overlay([old.values, values]),
             old.excluded if correction.excluded is None else correction.excluded,

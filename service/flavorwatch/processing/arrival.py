@@ -35,7 +35,8 @@ class Purpose(Enum):
 class Arrival:
     """A file that was looked at, or with `from_scans` a run that was read without its file.
 
-    It has no `sha256` if it could not be opened, and no `outcome` if it was not read.
+    It has no `sha256` if it could not be opened, and no `outcome` if it was not read. A blank has a
+    `shared` measurement for each of the methods that share it.
     """
 
     path: Path
@@ -46,6 +47,7 @@ class Arrival:
     purpose: Purpose = Purpose.FIRST_LOOK
     from_scans: bool = False
     known_id: str | None = None
+    shared: tuple[Measurement, ...] = ()
 
     @property
     def modified_at(self) -> datetime | None:

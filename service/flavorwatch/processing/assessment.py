@@ -25,7 +25,12 @@ _ONLY_OF_SAMPLES = {
     Flag.INTERNAL_STANDARD_WEAK,
     Flag.OUTSIDE_CALIBRATION,
 }
-_NOT_SCORED = {Role.BLANK: "a blank", Role.CALIBRATION: "a calibrant", Role.LADDER: "a ladder"}
+_NOT_SCORED = {
+    Role.BLANK: "a blank",
+    Role.CALIBRATION: "a calibrant",
+    Role.LADDER: "a ladder",
+    Role.OTHER: "no sample",
+}
 
 _STALE = Finding(
     Flag.NO_LADDER,
@@ -77,7 +82,10 @@ def _quantified(
 ) -> RunRecord:
     findings = list(analysis.findings)
     compounds: tuple[CompoundResult, ...] = ()
-    if method:
+    if method and run.wait:
+        # What it shows under a method that is not its own says nothing.
+        findings = []
+    elif method:
         signals = analysis.signals
         if needs_ladder(method) and run.identified_by != run.ladder:
             findings = [_STALE]
@@ -91,12 +99,12 @@ def _quantified(
     if run.role is not Role.SAMPLE:
         # A standard need not look like a sample.
         findings = [finding for finding in findings if finding.flag is not Flag.ATYPICAL]
-    if run.role in (Role.BLANK, Role.LADDER):
+    if run.role in (Role.BLANK, Role.LADDER, Role.OTHER):
         findings = [finding for finding in findings if finding.flag not in _ONLY_OF_SAMPLES]
     if run.role is Role.LADDER and not analysis.alkanes:
         findings.append(_UNNUMBERED)
     if run.doubt:
-        findings.append(Finding(Flag.AMBIGUOUS_NAME, run.doubt))
+        findings.append(Finding(Flag.NO_METHOD if run.wait else Flag.AMBIGUOUS_NAME, run.doubt))
     return replace(run, findings=tuple(findings), compounds=compounds)
 
 

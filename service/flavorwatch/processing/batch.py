@@ -9,10 +9,11 @@ from pathlib import Path
 from flavorwatch.ledger.compaction import compact
 from flavorwatch.ledger.records import RunRecord, ScansRecord
 from flavorwatch.ledger.runs import RunSummary
-from flavorwatch.processing.arrival import Arrival, Purpose, Refusal
+from flavorwatch.processing.arrival import Arrival, Purpose, Refusal, path_on_disk
 from flavorwatch.processing.change import Change
 from flavorwatch.processing.intake import Intake, Job
 from flavorwatch.processing.processing_method import ProcessingMethod
+from flavorwatch.processing.recording import add_choices
 from flavorwatch.processing.rereading import (
     StaleRuns,
     method_for,
@@ -22,7 +23,6 @@ from flavorwatch.processing.rereading import (
     why_left_out,
 )
 from flavorwatch.processing.writer import LedgerWriter
-from flavorwatch.scoring.bundle import Bundle
 from flavorwatch.settings import Settings
 
 # Arrivals are gathered, since each commit is a file that queries open until it is compacted.
@@ -32,17 +32,32 @@ _MOST_AT_ONCE = 128
 
 @dataclass
 class Tally:
-    """How a batch went: the runs read or scored, the files known already, and the refusals."""
+    """How a batch went: the runs read or scored, the files known already, and the refusals.
+
+    `waiting` says of each file that has no method yet why it has none.
+    """
 
     processed: set[str] = field(default_factory=set)
     known: int = 0
     refused: dict[Path, str] = field(default_factory=dict)
+    waiting: dict[Path, str] = field(default_factory=dict)
 
 
-def rescore(change: Change, run_id: str, bundles: Iterable[Bundle]) -> None:
-    """Give a run other models, which needs no second reading."""
+def rescore(change: Change, run_id: str, given: ProcessingMethod) -> bool:
+    """Give a run other models or choices, which needs no reading. Return whether it had others."""
     run = change.state.get(RunRecord, run_id)
-    change.put_run(run_id, replace(run, models=change.add_bundles(bundles), basis=""))
+    new = replace(run, models=change.add_bundles(given.bundles), choices=add_choices(change, given))
+    if new != run:
+        change.put_run(run_id, replace(new, basis=""))
+    return new != run
+
+
+def offer_methods(change: Change, processing: ProcessingMethod, run_ids: Iterable[str]) -> None:
+    """Let some runs that have no method yet choose among those that the lab has now."""
+    for run in map(change.state.runs.get, sorted(run_ids)):
+        if run.wait and not run.wait.reading:
+            given = method_for(change.state, change.bundles, run, processing)
+            rescore(change, run.run_id, replace(given, method=None, bundles=()))
 
 
 class Batch:
@@ -67,9 +82,9 @@ class Batch:
         self._intake.processing = replace(processing, carried=True)
 
     def adopt(self, change: Change) -> None:
-        """Make the method that was named the lab's current one."""
-        if self.processing.method and not self.processing.carried:
-            change.adopt(self.processing.method)
+        """Make the methods that were named the lab's current ones."""
+        for method in self.processing.named:
+            change.adopt(method)
 
     def run(self, jobs: Iterable[Job], who: str, why: str, *, old_scans: bool = False) -> Tally:
         """Do the jobs and record them, with any second readings that they call for.
@@ -129,6 +144,12 @@ class Batch:
             self.tally.refused[arrival.path] = arrival.outcome.reason
         return isinstance(arrival.outcome, Refusal)
 
+    def _note_wait(self, run: RunSummary) -> None:
+        path = path_on_disk(run.source.path)
+        self.tally.waiting.pop(path, None)
+        if run.wait:
+            self.tally.waiting[path] = str(run.doubt)
+
     def record(self, arrivals: list[Arrival], who: str, why: str) -> None:
         """Record arrivals, and count them."""
         self.writer.record(arrivals, who, why)
@@ -137,6 +158,7 @@ class Batch:
                 run = change.state.runs.find(arrival.run_id)
                 if arrival.purpose is Purpose.KEEP_SCANS or self._note_refusal(arrival) or not run:
                     continue
+                self._note_wait(run)
                 if run.is_refused:
                     self.tally.refused[arrival.path] = str(run.source.reason)
                 elif arrival.outcome is None:
@@ -153,8 +175,7 @@ class Batch:
             self.tally.refused[path] = reason
         elif version != run.method or state.runs.where("stale AND run_id = ?", run.run_id):
             self._submit([reread(state, run, given, path)])
-        elif tuple(bundle.version for bundle in given.bundles) != run.models:
-            rescore(change, run.run_id, given.bundles)
+        elif rescore(change, run.run_id, given):
             self.tally.processed.add(run.run_id)
         else:
             self.tally.known += 1

@@ -35,6 +35,7 @@ from flavorwatch.processing.assessment import reassess
 from flavorwatch.processing.kept_bundles import KeptBundles
 from flavorwatch.processing.labelling import label_fields
 from flavorwatch.processing.references import References
+from flavorwatch.processing.routing import blanks_after_ladders, method_fields
 from flavorwatch.processing.truth import check_models
 from flavorwatch.release.checks import check, qcs_beside
 from flavorwatch.release.decisions import injections_of
@@ -114,6 +115,8 @@ class Change:
     def settle_runs(self) -> None:
         """Stage the labels, results and QC verdicts that follow from the change so far."""
         self._label()
+        self.relabel(blanks_after_ladders(self.state, self._moved))
+        self._label()
         self._check([*self._moved, *self._assess()])
         self._moved = []
 
@@ -136,6 +139,7 @@ class Change:
                 fields: dict[str, Any] = shared | {
                     "export_of": None if each is exports[0] else exports[0].run_id
                 }
+                fields |= method_fields(self.state, each, shared)
                 if any(getattr(each, name) != value for name, value in fields.items()):
                     self._give_label(each.run_id, fields)
         self._unlabelled = set()

@@ -22,8 +22,8 @@ from flavorwatch.processing.measuring import KeptScans, measure
 from flavorwatch.processing.references import References
 from flavorwatch.readers.formats import content_hash, read_run
 from flavorwatch.readers.packed import unpack
+from flavorwatch.release.blanks import neighbouring_blanks
 from flavorwatch.release.bracket import Bracket
-from flavorwatch.release.sequence import InjectionSequence
 
 
 @dataclass(frozen=True)
@@ -84,9 +84,9 @@ def _sources(layout: Layout, state: LedgerState, run: RunSummary) -> Iterator[Pa
 
 
 def _witnesses(state: LedgerState, run: RunSummary) -> list[RunSummary]:
-    bracket, sequence = Bracket(state, run), InjectionSequence(state, run.method_name)
+    bracket = Bracket(state, run)
     calibrants = References(state).calibrants(run.method_name).in_force(run.place)
-    return [*calibrants, *bracket.opening, *bracket.qcs, *sequence.neighbouring_blanks(run.place)]
+    return [*calibrants, *bracket.opening, *bracket.qcs, *neighbouring_blanks(state, run)]
 
 
 def _replay(layout: Layout, state: LedgerState, run: RunSummary) -> tuple[bool, str]:

@@ -1,7 +1,7 @@
 """Taking a sample sheet into the ledger, and what its author should know of how it was taken."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -13,10 +13,12 @@ from flavorwatch.ledger.runs import RunSummary
 from flavorwatch.ledger.state import LedgerState
 from flavorwatch.method.definition import Method
 from flavorwatch.method.known import amount_columns, known_amounts
+from flavorwatch.method.levels import is_level
 from flavorwatch.processing.arrival import path_text
 from flavorwatch.processing.change import Change
 from flavorwatch.release.specifications import unchecked_compounds
 from flavorwatch.samples.columns import merge_values
+from flavorwatch.samples.methods import Clues, assign
 from flavorwatch.samples.saves import SavedSheet, replaces
 from flavorwatch.samples.sheet import Role, SheetRow, read_sheet
 from flavorwatch.tables.units import split_unit
@@ -69,17 +71,20 @@ def withdraw_replaced(change: Change, sheet: SavedSheet) -> None:
         change.put(sheet.key, WithdrawalRecord(replaced_by))
 
 
-def cautions(state: LedgerState, sheet: SheetRecord, method: Method | None) -> Iterator[str]:
+def cautions(state: LedgerState, sheet: SheetRecord, methods: Sequence[Method]) -> Iterator[str]:
     """Yield a sentence for each way in which an imported sheet does not act as it reads."""
-    adopted = [each.body.method for each in state.records(AdoptionRecord) if each.body.method]
-    method = method or (state.method(adopted[0]) if len(adopted) == 1 else None)
+    adopted = (each.body.method for each in state.records(AdoptionRecord))
+    offered = [(each, False) for each in methods or map(state.method, filter(None, adopted))]
     names: defaultdict[str, list[str]] = defaultdict(list)
     for row in sheet.rows:
         if row.file:
             runs = [state.runs.get(run_id) for run_id in state.sheets.runs_for(row)]
         else:
             runs = state.runs.of_sample(str(row.sample_id))
-        own = next((state.method(run.method) for run in runs if run.method), method)
+        own = next((state.method(run.method) for run in runs if run.method), None)
+        if offered and not own:
+            name = assign(offered, Clues(row.role or Role.SAMPLE, row.values)).own
+            own = next((each for each, _ in offered if each.name == name), None)
         for remark in *_on_effect(sheet, row, runs), *(_on_amounts(row, own) if own else ()):
             names[remark].append(str(row.file or row.sample_id))
     yield from _withdrawn(state, sheet)
@@ -121,7 +126,10 @@ def _on_amounts(row: SheetRow, method: Method) -> Iterator[str]:
     for column in others:
         if close := get_close_matches(split_unit(column)[0].casefold(), compounds, 1, cutoff=0.75):
             yield f"fill the column {column!r}, which the method lacks (is it {close[0]}?)"
-    if not known:
+    level = next((row.values[column] for column in row.values if is_level(column)), None)
+    if level and not known:
+        yield f"have a level that the method lacks (add {level} under [levels])"
+    elif not known:
         have = f" (they fill {listing(map(repr, others), 4)})" if others else ""
         yield f"are calibrants or QCs with no column named after a compound of the method{have}"
     elif row.role is Role.QC:

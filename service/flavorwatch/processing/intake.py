@@ -15,9 +15,10 @@ from flavorwatch.ledger.scans import read_scans
 from flavorwatch.ledger.store import Store
 from flavorwatch.processing.arrival import Arrival, Purpose, Refusal
 from flavorwatch.processing.marks import marks_of
-from flavorwatch.processing.measuring import KeptScans, Measurement
+from flavorwatch.processing.measuring import KeptScans
 from flavorwatch.processing.processing_method import ProcessingMethod
 from flavorwatch.processing.references import References
+from flavorwatch.processing.routing import for_new_file
 from flavorwatch.processing.worker import Worker, WorkerLostError
 from flavorwatch.processing.worker_pool import WorkerPool
 from flavorwatch.readers.formats import content_hash, is_complete
@@ -116,8 +117,8 @@ class Intake:
         unseen = Arrival(path, None, None, processing, None, job.purpose, known_id=run_id)
         try:
             if scans := kept_scans(self._store, job):
-                outcome = self._read(job, scans, processing, worker)
-                return replace(unseen, sha256=sha256, outcome=outcome, from_scans=True)
+                kept = replace(unseen, sha256=sha256, from_scans=True)
+                return self._read(job, scans, kept, worker)
             marks = marks_of(path := job.path())
             unseen = replace(unseen, path=path, stamp=marks[0])
             if job.patient and not is_complete(path):
@@ -127,7 +128,7 @@ class Intake:
                 refusal = Refusal("other content has replaced it", transient=True)
                 return replace(unseen, outcome=refusal)
             if job.purpose is not Purpose.FIRST_LOOK or not self._is_known(arrival.run_id):
-                arrival = replace(arrival, outcome=self._read(job, path, processing, worker))
+                arrival = self._read(job, path, arrival, worker)
                 if marks[0].size > _LARGE_FILE_BYTES:
                     worker.stop()
             if marks_of(path) == marks:
@@ -150,15 +151,23 @@ class Intake:
         run = self._store.glance().runs.find(run_id)
         return bool(run and (run.was_read or (run.is_refused and not run.source.transient)))
 
-    def _read(
-        self, job: Job, source: Path | KeptScans, processing: ProcessingMethod, worker: Worker
-    ) -> Measurement | Refusal:
-        ladders = References(self._store.glance()).ladders_for(processing.method)
+    def _read(self, job: Job, source: Path | KeptScans, seen: Arrival, worker: Worker) -> Arrival:
+        state, given = self._store.glance(), seen.processing
+        if job.purpose is Purpose.FIRST_LOOK:
+            given = for_new_file(state, given, seen.path)
+        seen, references = replace(seen, processing=given), References(state)
         try:
-            return worker.measure(source, processing.method, ladders, processing.zone)
+            outcome, *shared = (
+                worker.measure(source, method, references.ladders_for(method), given.zone)
+                for method in (given.method, *given.shared_by)
+            )
         except RefusedError as error:
-            return Refusal(str(error), transient=isinstance(error, IncompleteError))
+            refusal = Refusal(str(error), transient=isinstance(error, IncompleteError))
         except WorkerLostError as error:
             if job.workers_lost + 1 < TRIES:
                 raise
-            return Refusal(f"{error}, in each of {TRIES} tries; `flavorwatch retry` tries it again")
+            tries = f"in each of {TRIES} tries; `flavorwatch retry` tries it again"
+            refusal = Refusal(f"{error}, {tries}")
+        else:
+            return replace(seen, outcome=outcome, shared=tuple(shared))
+        return replace(seen, outcome=refusal)

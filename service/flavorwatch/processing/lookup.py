@@ -1,5 +1,6 @@
 """Finding the runs and samples that a person names."""
 
+import unicodedata
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import PurePath
@@ -24,6 +25,7 @@ from flavorwatch.wording import listing
 
 def runs_named(state: LedgerState, name: str) -> list[RunSummary]:
     """Return the runs with a run id, a file name or a sample id, in that order of preference."""
+    name = unicodedata.normalize("NFC", name)
     by_file, by_sample = state.runs.named(name), state.runs.of_sample(name)
     for runs in (
         state.runs.where("run_id = ?", name),

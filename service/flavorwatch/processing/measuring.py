@@ -43,6 +43,7 @@ class Measurement:
     dated: bool
     sample_name: str | None
     instrument: str | None
+    acquisition_method: str | None
     simulated: bool
     identified_by: str | None
     analysis: Analysis
@@ -91,6 +92,7 @@ def measure(
         run.acquired_at is not None,
         run.sample_name,
         run.instrument,
+        run.acquisition_method,
         run.simulated,
         ladder.run_id if ladder else None,
         analysis,

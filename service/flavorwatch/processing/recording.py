@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from flavorwatch.files import replacing
+from flavorwatch.ledger.choices import Choice, SharedReading
 from flavorwatch.ledger.encoding import digest_of
 from flavorwatch.ledger.records import (
     FileRecord,
@@ -19,6 +20,7 @@ from flavorwatch.ledger.scans import keep_scans
 from flavorwatch.processing.arrival import Arrival, Purpose, Refusal, path_on_disk, path_text
 from flavorwatch.processing.change import Change
 from flavorwatch.processing.measuring import Measurement
+from flavorwatch.processing.processing_method import ProcessingMethod
 from flavorwatch.readers.paths import stamp_of
 from flavorwatch.samples.keys import file_key
 from flavorwatch.samples.patterns import row_from_name
@@ -36,7 +38,7 @@ def add_arrival(change: Change, arrival: Arrival) -> None:
         return
     known, again = change.state.runs.find(run_id), purpose is Purpose.READ_AGAIN
     was_read = bool(known and known.was_read)
-    if not again and (method := arrival.processing.method) and not arrival.processing.carried:
+    for method in () if again else arrival.processing.named:
         change.adopt(method)
     if isinstance(outcome, Measurement) and (again or not was_read):
         _keep_scans(change, arrival)
@@ -49,6 +51,16 @@ def add_arrival(change: Change, arrival: Arrival) -> None:
         _enter(change, run_id, _refused(change, arrival, outcome))
     if not arrival.from_scans and change.state.runs.find(run_id):
         _see(change, arrival)
+
+
+def add_choices(change: Change, given: ProcessingMethod) -> tuple[Choice, ...]:
+    """Keep in the ledger the methods that a run may go to, if it may go to any but its own."""
+    if given.method and len(given.routes) == 1:
+        return ()
+    return tuple(
+        Choice(change.add_method(each.method), change.add_bundles(each.bundles), each.earlier)
+        for each in given.routes
+    )
 
 
 def _enter(change: Change, run_id: str, run: RunRecord) -> None:
@@ -104,8 +116,13 @@ def _processed(
         sample_name=measured.sample_name,
         instrument=measured.instrument,
         simulated=measured.simulated,
+        acquisition_method=measured.acquisition_method,
     )
-    change.put(arrival.run_id, SignalRecord(analysis))
+    shared = tuple(
+        SharedReading(change.add_method(method), each.identified_by, each.analysis.signals)
+        for method, each in zip(arrival.processing.shared_by, arrival.shared, strict=False)
+    )
+    change.put(arrival.run_id, SignalRecord(analysis, shared))
     if change.layout:
         with suppress(OSError), replacing(change.layout.trace(arrival.run_id)) as temporary:
             temporary.write_bytes(measured.trace)
@@ -128,6 +145,7 @@ def _run(change: Change, arrival: Arrival, source: Source) -> RunRecord:
         method=change.add_method(method) if method else None,
         method_name=method.name if method else None,
         models=change.add_bundles(arrival.processing.bundles),
+        choices=add_choices(change, arrival.processing),
     )
 
 

@@ -101,9 +101,9 @@ def _recover(change: Change, gaps: Sequence[Gap]) -> tuple[int, set[str]]:
 
 def _drop_loose_ends(change: Change, batch: Batch) -> None:
     """Mend each record that refers to one which was lost."""
-    state, given = change.state, batch.processing.method
-    if given:
-        change.add_method(given)
+    state = change.state
+    for route in batch.processing.routes:
+        change.add_method(route.method)
     for adoption in list(state.records(AdoptionRecord)):
         if not state.has(MethodRecord, adoption.body.method or ""):
             change.put(adoption.key, AdoptionRecord(None))
@@ -113,6 +113,8 @@ def _drop_loose_ends(change: Change, batch: Batch) -> None:
         record = whole = state.get(RunRecord, run.run_id)
         if run.method and not state.has(MethodRecord, run.method):
             whole = replace(whole, method=None, method_name=None, models=(), basis="")
+        kept = tuple(each for each in run.choices if state.has(MethodRecord, each.method))
+        whole = replace(whole, choices=kept)
         if run.calibration and not state.has(CalibrationRecord, run.calibration):
             whole = replace(whole, basis="")
         if run.signal and not state.has(SignalRecord, run.run_id):

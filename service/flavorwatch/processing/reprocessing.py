@@ -14,9 +14,9 @@ from flavorwatch.processing.cluster import read_in_parallel
 from flavorwatch.processing.comparison import Difference, differences
 from flavorwatch.processing.intake import Job
 from flavorwatch.processing.lookup import chosen_runs
+from flavorwatch.processing.processing_method import ProcessingMethod
 from flavorwatch.processing.recording import add_arrival
 from flavorwatch.processing.rereading import method_for, reread, why_left_out
-from flavorwatch.scoring.bundle import Bundle
 
 _RESCORED_AT_ONCE = 500
 
@@ -33,21 +33,21 @@ class Reprocessing:
         from_files: bool = False,
     ) -> None:
         self._batch, self._writer, wanted = batch, batch.writer, batch.processing
-        self._rescored: list[tuple[str, tuple[Bundle, ...]]] = []
+        self._rescored: list[tuple[str, ProcessingMethod]] = []
         self._jobs: list[Job] = []
         with self._writer.store.reading() as state:
             runs = chosen_runs(state, names, since and clock.to_utc(since, wanted.zone))
-            name = wanted.method.name if wanted.method else None
-            if name and not names and any(run.method_name == name for run in runs):
+            meant = {method.name for method in wanted.named or filter(None, [wanted.method])}
+            if not names and any(run.method_name in meant for run in runs):
                 # A new version of one method is not meant for the runs of the lab's other methods.
-                runs = [run for run in runs if run.method_name in (name, None)]
+                runs = [run for run in runs if run.method_name in (*meant, None)]
             for run in runs:
                 given = method_for(state, self._writer.bundles, run, wanted)
                 same_method = given.method == (run.method and state.method(run.method))
-                if reason := why_left_out(wanted, given):
+                if reason := why_left_out(wanted, given) or _why_kept(wanted, given):
                     batch.tally.refused[path_on_disk(run.source.path)] = reason
                 elif same_method and tuple(each.version for each in given.bundles) != run.models:
-                    self._rescored.append((run.run_id, given.bundles))
+                    self._rescored.append((run.run_id, given))
                 else:
                     job = reread(state, run, given)
                     self._jobs.append(replace(job, from_scans=not from_files))
@@ -80,7 +80,16 @@ class Reprocessing:
             change.settle()
         return found
 
-    def _rescore(self, change: Change, runs: Sequence[tuple[str, tuple[Bundle, ...]]]) -> None:
-        for run_id, bundles in runs:
-            rescore(change, run_id, bundles)
+    def _rescore(self, change: Change, runs: Sequence[tuple[str, ProcessingMethod]]) -> None:
+        for run_id, given in runs:
+            rescore(change, run_id, given)
             self._batch.tally.processed.add(run_id)
+
+
+def _why_kept(wanted: ProcessingMethod, given: ProcessingMethod) -> str | None:
+    if not (wanted.named and given.method) or given.method in wanted.named:
+        return None
+    return (
+        f"its sheet, name or file gives it the method {given.method.name}; "
+        "move it with `flavorwatch amend --set method=NAME`"
+    )

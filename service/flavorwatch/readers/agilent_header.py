@@ -15,6 +15,8 @@ from flavorwatch.readers.vendors import MSCONVERT
 _MAGIC = b"\x01\x32\x00\x00"
 _HEADER_BYTES = 0x200
 _SAMPLE, _DATE, _INSTRUMENT, _DIRECTORY, _SCANS = 0x18, 0xB2, 0xD0, 0x104, 0x116
+# The method's name is cut to 19 letters. A longer header has all of it too, in UTF-16.
+_METHOD, _FIRST_SCAN, _WHOLE_METHOD = 0xE4, 0x10A, slice(0x466, 0x664)
 _ENTRY_BYTES = 12  # in the directory: a scan's place, time and total
 _DATE_FORMATS = (
     "%d %b %y %I:%M %p",
@@ -61,7 +63,7 @@ def _read_header(path: Path) -> Header:
         "copy it again, or export it from the instrument's software as ANDI (.cdf)"
     )
     with path.open("rb") as file:
-        header, size = file.read(_HEADER_BYTES), file.seek(0, os.SEEK_END)
+        header, size = file.read(_WHOLE_METHOD.stop), file.seek(0, os.SEEK_END)
         limits.FILE_BYTES.check(size)
         if any(header[:4]) and not _MAGIC.startswith(header[:4]):
             raise RefusedError(f"{path.name} is not ChemStation MS data; {MSCONVERT}")
@@ -77,8 +79,15 @@ def _read_header(path: Path) -> Header:
         if not any(file.read(_ENTRY_BYTES)):
             raise unfinished
     limits.SCANS.check(scans)
-    labels = Labels(_date(_text(header, _DATE)), _text(header, _SAMPLE), _text(header, _INSTRUMENT))
+    started, sample, instrument = (_text(header, place) for place in (_DATE, _SAMPLE, _INSTRUMENT))
+    labels = Labels(_date(started), sample, instrument, acquisition_method=_method(header))
     return Header(path, scans, labels)
+
+
+def _method(header: bytes) -> str:
+    is_long = 2 * int.from_bytes(header[_FIRST_SCAN : _FIRST_SCAN + 2]) > _WHOLE_METHOD.stop
+    whole = header[_WHOLE_METHOD].decode("utf-16-le", "replace").partition("\0")[0]
+    return (is_long and whole) or _text(header, _METHOD)
 
 
 def _text(header: bytes, place: int) -> str:

@@ -111,7 +111,13 @@ def _labels(file: Any) -> Labels:
         if name in file.variables
     ]
     names = [_text(getattr(file, name, b"")) for name in ("sample_name", "experiment_title")]
-    return Labels(acquired_at, next(filter(None, names), ""), next(filter(None, instruments), ""))
+    return Labels(
+        acquired_at,
+        next(filter(None, names), ""),
+        next(filter(None, instruments), ""),
+        # This is where ChemStation's export names the method.
+        acquisition_method=_text(getattr(file, "external_file_ref_0", b"")),
+    )
 
 
 def _text(value: object) -> str:

@@ -73,6 +73,7 @@ def assemble(found: Acquisition, labels: Labels) -> Run:
         tuple(sorted(damaged_s)),
         labels.simulated,
         found.segments if full else (),
+        _tidy(labels.acquisition_method),
     )
 
 

@@ -12,3 +12,4 @@ class Labels:
     sample_name: str = ""
     instrument: str = ""
     simulated: bool = False
+    acquisition_method: str = ""

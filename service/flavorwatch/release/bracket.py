@@ -87,7 +87,7 @@ class Bracket:
         """Add the QCs that the sheet lists after the run, and object to any that is not there."""
         run, worklist = self._run, self._worklist
         end = run.place.at + self._within
-        for row in worklist.closing_rows(self.row) if self.row else ():
+        for row in worklist.closing_rows(self.row, run) if self.row else ():
             found = worklist.standards(row, run)
             is_only = len(found) == 1 and not worklist.recurs(row)
             later = [each for each in found if each.was_read and each.place > run.place]

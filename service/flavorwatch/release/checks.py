@@ -31,7 +31,7 @@ def awaits_paperwork(run: RunRecord) -> bool:
     """Return whether all that is wrong with a run can be put right with no new injection."""
     flags = {finding.flag for finding in faults(run.findings)}
     stale = {Flag.NO_LADDER} if run.identified_by != run.ladder else set()
-    return bool(flags) and flags <= {Flag.AMBIGUOUS_NAME, *stale}
+    return bool(flags) and flags <= {Flag.AMBIGUOUS_NAME, Flag.NO_METHOD, *stale}
 
 
 def qcs_beside(state: LedgerState, run: RunSummary, step: int) -> list[RunSummary]:

@@ -20,6 +20,7 @@ from flavorwatch.ledger.state import LedgerState
 from flavorwatch.method.amounts import AmountFlag
 from flavorwatch.method.definition import Method, Specification
 from flavorwatch.method.preparation import preparation_of
+from flavorwatch.release.blanks import compounds_in, neighbouring_blanks
 from flavorwatch.release.bracket import Bracket
 from flavorwatch.release.carryover import contaminants
 from flavorwatch.release.checks import awaits_paperwork
@@ -27,9 +28,9 @@ from flavorwatch.release.decisions import decided
 from flavorwatch.release.objections import Objection, weakest
 from flavorwatch.release.requirements import requirements_of
 from flavorwatch.release.results import with_results
-from flavorwatch.release.sequence import InjectionSequence
 from flavorwatch.release.sign_off import signed
 from flavorwatch.release.specifications import met_in_words
+from flavorwatch.release.unassigned import unassigned_standards
 from flavorwatch.release.worklist import Worklist
 from flavorwatch.samples.columns import merge_values
 from flavorwatch.samples.keys import file_key, file_stem
@@ -202,6 +203,8 @@ def _against_run(
         *bracket.objections(specifications),
         *(worklist.missing_blanks(bracket.row, run) if bracket.row else ()),
         *worklist.missing_calibrants(bracket.row, run),
+        *worklist.inherited(run),
+        *unassigned_standards(state, run, bracket.vouching),
         *_contamination(state, run, record),
         *bracket.standard_objections(record),
         *_strong_standard(record),
@@ -295,9 +298,8 @@ def _unsound(
 
 
 def _contamination(state: LedgerState, run: RunSummary, record: RunRecord) -> Iterator[Objection]:
-    blanks = InjectionSequence(state, run.method_name).neighbouring_blanks(run.place)
-    for blank in blanks if run.method else ():
-        found = state.get(RunRecord, blank.run_id).compounds
+    for blank in neighbouring_blanks(state, run) if run.method else ():
+        found = compounds_in(state, blank, run)
         if percents := contaminants(state.method(str(run.method)), found, record.compounds):
             worst = max(percents, key=percents.__getitem__)
             more = f", and {len(percents) - 1} more" if len(percents) > 1 else ""

@@ -12,7 +12,7 @@ from flavorwatch.samples.sheet import Role
 # A longer pause between two QCs ends a bracket.
 PAUSE = 6 * HOUR
 
-_NEITHER_QC_NOR_BLANK = Role.SAMPLE, Role.CALIBRATION, Role.LADDER
+_NEITHER_QC_NOR_BLANK = Role.SAMPLE, Role.CALIBRATION, Role.LADDER, Role.OTHER
 
 
 class InjectionSequence:
@@ -70,17 +70,6 @@ class InjectionSequence:
             last = qc.place
             is_closed = (is_closed or self.is_own(qc)) and not (qc.excluded and self.failed(qc))
         return qcs
-
-    def neighbouring_blanks(self, place: Place) -> list[RunSummary]:
-        """Return the blanks that can show a sample to be contaminated.
-
-        They are the nearest on either side. A sample straight after a blank has no other run to
-        carry over from, so the blank after it says nothing of it.
-        """
-        earlier = self.nearest(place, [Role.BLANK], -REACH)
-        if earlier and not ((previous := self.previous(place)) and previous.place > earlier.place):
-            return [earlier]
-        return list(filter(None, (earlier, self.nearest(place, [Role.BLANK], REACH))))
 
     def _is_parted(self, last: Place, qc: RunSummary) -> bool:
         methods = {self._method_name, qc.method_name}

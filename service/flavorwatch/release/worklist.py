@@ -1,7 +1,7 @@
 """What the sheets list for a sample, and whether it has been run."""
 
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from flavorwatch.digests import digest
 from flavorwatch.ledger.outcomes import GateName
@@ -11,9 +11,13 @@ from flavorwatch.ledger.state import LedgerState
 from flavorwatch.method.definition import Method
 from flavorwatch.method.known import known_amounts
 from flavorwatch.release.objections import Objection
+from flavorwatch.samples.columns import column_meaning
 from flavorwatch.samples.keys import file_key, folder_name
+from flavorwatch.samples.methods import Clues, assign
 from flavorwatch.samples.saves import ListedRow
 from flavorwatch.samples.sheet import Role
+from flavorwatch.samples.vendors import is_of_injection, stated_methods
+from flavorwatch.wording import listing
 
 _WORDS = {Role.QC: "QC", Role.BLANK: "Blank", Role.CALIBRATION: "Calibrant"}
 
@@ -78,10 +82,33 @@ class Worklist:
         rows = self._sheets.rows_for(str(row.row.file))
         return any(each.sheet != row.sheet and each.row.role is row.row.role for each in rows)
 
-    def closing_rows(self, row: ListedRow) -> list[ListedRow]:
-        """Return the next QCs that a sheet lists after a row."""
-        first = self._sheets.nearest(row, Role.QC, 1)
-        return [first, *self.qcs_beside(first, 1)] if first else []
+    def closing_rows(self, row: ListedRow, run: RunSummary) -> list[ListedRow]:
+        """Return the next QCs that a sheet lists after a run's row, but for other methods'."""
+        first = self._nearest(row, Role.QC, 1, run)
+        rows = [first, *self.qcs_beside(first, 1)] if first else []
+        return [each for each in rows if self.may_serve(each, run)]
+
+    def may_serve(self, row: ListedRow, run: RunSummary) -> bool:
+        """Tell whether a standard's row may be for a run's method: by its runs, or by its words."""
+        if not run.method:
+            return True
+        methods = {each.name: each for each in map(self._state.method, run.versions)}
+        if found := [each for each in self.standards(row, run) if each.was_read]:
+            others = methods.keys() - {run.method_name}
+            return any(
+                run.method_name in each.wait.may_be if each.wait else each.method_name not in others
+                for each in found
+            )
+        if not any(stated_methods(row.row.values)):
+            return True
+        clues = Clues(Role.QC, row.row.values, run.source.acquisition_method)
+        return run.method_name in assign([(each, False) for each in methods.values()], clues).names
+
+    def _nearest(self, row: ListedRow, role: Role, step: int, run: RunSummary) -> ListedRow | None:
+        found = self._sheets.nearest(row, role, step)
+        while found and not self.may_serve(found, run):
+            found = self._sheets.nearest(found, role, step)
+        return found
 
     def qcs_beside(self, row: ListedRow, step: int) -> list[ListedRow]:
         """Return the QCs that follow a row, or with `step` -1 precede it, blanks aside."""
@@ -121,7 +148,7 @@ class Worklist:
     def missing_blanks(self, row: ListedRow, run: RunSummary) -> Iterator[Objection]:
         """Object to the nearest listed blanks, between the sample's QCs, that have no run."""
         for step in -1, 1:
-            blank, qc = (self._sheets.nearest(row, role, step) for role in (Role.BLANK, Role.QC))
+            blank, qc = (self._nearest(row, role, step, run) for role in (Role.BLANK, Role.QC))
             if blank and not (qc and step * qc.position < step * blank.position):
                 yield from self.awaited(blank, self.standards(blank, run))
                 if blank.position == row.position - 1:
@@ -134,17 +161,47 @@ class Worklist:
         """
         record = self._state.find(CalibrationRecord, run.calibration or "")
         used = [self._state.runs.get(run_id) for run_id in record.run_ids] if record else []
-        rows = self._last_calibrants(row) if row else []
+        rows = self._last_calibrants(row, run) if row else []
         beside = [row, *(self._sheets.rows_for(used[-1].source.path)[-1:] if used else ())]
         for sheet in {each.sheet for each in beside if each} if run.method else ():
             method, levels = self._state.method(str(run.method)), {each.level for each in used}
             unrun = self._sheets.not_run(sheet, Role.CALIBRATION)
             rows += [each for each in unrun if level_of(method, each.row.values) not in levels]
         for each in sorted(set(rows)):
-            yield from self.awaited(each, self.standards(each, run))
+            unmet = list(self.awaited(each, self.standards(each, run)))
+            yield from unmet if unmet and self.may_serve(each, run) else ()
 
-    def _last_calibrants(self, row: ListedRow) -> list[ListedRow]:
-        if (last := self._sheets.nearest(row, Role.CALIBRATION, -1)) is None:
+    def inherited(self, run: RunSummary) -> Iterator[Objection]:
+        """Object to the values that a relabelled vial still has from its old sample's row."""
+        amended = self._state.find(AmendmentRecord, run.run_id)
+        if not (amended and amended.sample_id):
+            return
+        theirs = [each.row for each in self._sheets.rows_of_sample(run.sample_id)]
+        stated = {column_meaning(c)[0] for c in chain(amended.values, *(r.values for r in theirs))}
+        rows = filter(None, (run.source.named, *(each.row for each in self.rows_of(run))))
+        old = [
+            r for r in rows if r.sample_id and r.sample_id.casefold() != run.sample_id.casefold()
+        ]
+        kept = {
+            column: text
+            for row in old
+            for column, text in row.values.items()
+            if run.values.get(column) == text
+            and column_meaning(column)[0] not in stated
+            and not is_of_injection(column)
+            and (column_meaning(column)[0], text) != ("dilution", "1")
+        }
+        if kept and not any(each.file for each in theirs):
+            values = listing(f"{column} {text}" for column, text in kept.items())
+            yield Objection(
+                GateName.IDENTITY,
+                f"{run.source.file_name} was listed as {old[-1].sample_id}, and still has that "
+                f"sample's {values}. Correct its row in the sheet, or confirm or change each with "
+                "`flavorwatch amend --set COLUMN=VALUE`.",
+            )
+
+    def _last_calibrants(self, row: ListedRow, run: RunSummary) -> list[ListedRow]:
+        if (last := self._nearest(row, Role.CALIBRATION, -1, run)) is None:
             return []
         rows = (each for each in self._sheets.walk(last, -1) if each.row.role is not Role.BLANK)
         return [last, *takewhile(lambda each: each.row.role is Role.CALIBRATION, rows)]

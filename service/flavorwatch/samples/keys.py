@@ -19,7 +19,7 @@ def file_stem(path: str) -> str:
         if dot > 0 and name[dot:].lower() in _ENDINGS:
             # Converters may keep the first extension, as in T1F7.D.mzML.
             return file_stem(name[:dot])
-    return name
+    return unicodedata.normalize("NFC", name)
 
 
 def folder_name(path: str | None, depth: int = 1) -> str:
@@ -34,4 +34,4 @@ def folder_name(path: str | None, depth: int = 1) -> str:
 @lru_cache(maxsize=4096)
 def file_key(path: str) -> str:
     """Return the key by which a sheet's row finds its run."""
-    return unicodedata.normalize("NFC", file_stem(path)).casefold()
+    return file_stem(path).casefold()

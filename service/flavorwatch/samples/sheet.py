@@ -7,7 +7,8 @@ from pathlib import Path
 from flavorwatch.errors import UserError
 from flavorwatch.method.preparation import is_preparation, number_and_unit, preparation_of
 from flavorwatch.samples.keys import file_key
-from flavorwatch.samples.roles import Role, role_column, role_named
+from flavorwatch.samples.roles import Role, role_column, role_named, role_of
+from flavorwatch.samples.vendors import holds_no_ids, in_folders, is_of_injection, is_worklist
 from flavorwatch.tables.numbers import (
     AmbiguousNumberError,
     Notation,
@@ -53,16 +54,8 @@ def read_sheet(path: Path) -> Sheet:
     table = read_table(path, keys=(*_FILE, *_SAMPLE_ID))
     if len(table) > MAX_ROWS:
         raise UserError(f"{table.source} is over the limit of {MAX_ROWS:,} rows. Split it.")
-    # "Sample" is no sign of the header row, because it is also a role.
-    file, sample_id = table.find(*_FILE), table.find(*_SAMPLE_ID, "sample")
-    if not file and not sample_id:
-        raise UserError(
-            f"{table.source}, line {table.header_line}: no column is named file or sample_id. "
-            f"Rename the one that identifies the runs (it has {', '.join(table.columns[:8])})."
-        )
-    named = (file, sample_id, role_column(table, besides=(file, sample_id)))
-    keys = [table.texts(column) if column else ("",) * len(table) for column in named]
-    others = {c: _Column.of(table, c) for c in table.columns if c not in (*named, ROW_NAMES)}
+    keys, used = _keys(table)
+    others = {c: _Column.of(table, c) for c in table.columns if c not in (*used, ROW_NAMES)}
     for name, column in others.items():
         if column.notation and "dilut" in name.casefold() and not is_preparation(name):
             raise UserError(
@@ -71,6 +64,9 @@ def read_sheet(path: Path) -> Sheet:
             )
     rows: dict[tuple[str, ...], tuple[int, SheetRow]] = {}
     for index, cells in enumerate(zip(*keys, strict=True)):
+        # A worklist may end with a command to the instrument, which injects nothing.
+        if not cells[0] and role_of(cells[2]) is Role.OTHER:
+            continue
         row = _row(table, index, cells, others)
         first, earlier = rows.setdefault(_identity(row), (index, row))
         if earlier is not row:
@@ -88,9 +84,37 @@ def checked_value(column: str, text: str) -> str:
     """Return one typed value as a sheet's cell would be stored. "No value" becomes ""."""
     text = clean_text(text)
     try:
-        return _stored(column, text, None if _LABEL.fullmatch(column) else Notation())
+        return _stored(column, text, None if _is_label(column) else Notation())
     except ValueError as error:
         raise UserError(f"{column}: {error}") from error
+
+
+def _keys(table: Table) -> tuple[list[tuple[str, ...]], set[str | None]]:
+    """Return the rows' files, sample ids and roles, and the columns that this has used up."""
+    # "Sample" is no sign of the header row, because it is also a role.
+    file, sample_id = table.find(*_FILE), table.find(*_SAMPLE_ID, "sample")
+    if not file and not sample_id:
+        raise UserError(
+            f"{table.source}, line {table.header_line}: no column is named file or sample_id. "
+            f"Rename the one that identifies the runs (it has {', '.join(table.columns[:8])})."
+        )
+    is_vendors = bool(file) and is_worklist(table)
+    role = role_column(table, besides=(file, sample_id), is_worklist=is_vendors)
+    filler, folder = None, None
+    if is_vendors:
+        name, folder = table.find("sample name", "name"), table.find("path", "data path")
+        if (ids := table.find("sample_id")) and holds_no_ids(table, ids, name, role):
+            filler, sample_id = ids, None
+        sample_id = sample_id or name
+    named = file, sample_id, role
+    keys = [table.texts(column) if column else ("",) * len(table) for column in named]
+    if folder:
+        keys[0] = in_folders(keys[0], table.texts(folder))
+    return keys, {*named, filler, folder}
+
+
+def _is_label(column: str) -> bool:
+    return bool(_LABEL.fullmatch(column)) or is_of_injection(column)
 
 
 @dataclass(frozen=True)
@@ -102,7 +126,7 @@ class _Column:
 
     @classmethod
     def of(cls, table: Table, column: str) -> "_Column":
-        measured = table.is_numeric(column) and not _LABEL.fullmatch(column)
+        measured = table.is_numeric(column) and not _is_label(column)
         return cls(table.texts(column), table.notation(column) if measured else None)
 
 

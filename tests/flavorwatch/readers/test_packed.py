@@ -84,6 +84,7 @@ RUN_FIELDS = {
     "damaged_s": st.lists(floats, max_size=3).map(tuple),
     "simulated": st.booleans(),
     "scan_segments": st.lists(st.builds(ScanSegment, *[floats] * 4), max_size=2).map(tuple),
+    "acquisition_method": texts,
 }
 
 

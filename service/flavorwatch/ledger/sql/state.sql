@@ -12,13 +12,14 @@ CREATE INDEX records_in_order ON records (seq);
 
 -- `counts` is true of the one export that stands for an injection which was read.
 CREATE TABLE runs (run_id TEXT PRIMARY KEY, at, file_name, role, method_name, status, counts,
-  listed, sample_key, stale, transient, refused_at, path, name, folder, summary);
+  listed, sample_key, stale, transient, refused_at, path, name, folder, waits, summary);
 CREATE INDEX runs_in_order ON runs (at, file_name, run_id, role, method_name, counts);
 CREATE INDEX runs_by_role ON runs (role, at, file_name, run_id, method_name, counts);
 CREATE INDEX runs_by_sample ON runs (sample_key);
 CREATE INDEX runs_by_name ON runs (name, folder);
 CREATE INDEX runs_refused ON runs (refused_at) WHERE status = 'refused';
 CREATE INDEX runs_stale ON runs (run_id) WHERE stale;
+CREATE INDEX runs_waiting ON runs (at) WHERE waits;
 
 -- What a run is found by. Each has a second of its own, at or just after its start.
 CREATE TABLE texts (second INTEGER PRIMARY KEY, run_id TEXT UNIQUE, text);

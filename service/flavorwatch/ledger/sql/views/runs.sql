@@ -4,7 +4,7 @@ SELECT
     source.file_name AS file_name,  -- Its name, without its folder
     source.sha256 AS sha256,  -- SHA-256 of the file
     sample_id,  -- From an amendment, a sheet or a name pattern; otherwise the file's name
-    role,  -- sample, blank, qc, calibration or ladder
+    role,  -- sample, blank, qc, calibration, ladder or other
     source.acquired_at AS acquired_at,  -- Start of the injection, in UTC
     source.processed_at AS processed_at,  -- When the file was last read, in UTC
     source.status AS status,  -- processed, or refused if unreadable as a GC-MS run
@@ -23,6 +23,7 @@ SELECT
     source.dated AS dated,  -- False if the file has no start time, so acquired_at is its modification time
     source.sample_name AS sample_name,  -- The sample's name inside the file
     source.instrument AS instrument,  -- The instrument's name inside the file
+    source.acquisition_method AS acquisition_method,  -- The instrument's method, as the file names it
     source.simulated AS simulated,  -- Whether the file says that it is simulated
     source.path AS path,  -- Where it was read from
     export_of,  -- The run that stands for the same injection, if this is a second export of it
