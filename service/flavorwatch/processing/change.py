@@ -7,6 +7,7 @@ which is why the order of arrival does not matter.
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any
 
 from flavorwatch.clock import micros
@@ -201,10 +202,11 @@ class Change:
         as_before = replace(sample, revision=earlier.revision, changed_at=earlier.changed_at)
         if replace(as_before, reason=reason) == earlier:
             return
-        if record and not earlier.revision and _verdict(sample) == _verdict(earlier):
+        is_newly_held = decision and decision.hold and decision.hold not in str(earlier.reason)
+        if record and not (earlier.revision or is_newly_held) and _is_same(sample, earlier):
             # A sample of format 1 gains its gates, and is no news to anyone.
             sample = replace(sample, revision=record.seq, changed_at=record.recorded_at)
-            self.put(sample_id, replace(sample, reason=reason))
+            self.put(sample_id, replace(sample, reason=earlier.reason))
             return
         sample = replace(sample, revision=self._revision, changed_at=self.author.at)
         self.put(sample_id, sample)
@@ -212,5 +214,6 @@ class Change:
             hear(sample_id, earlier, sample)
 
 
-def _verdict(sample: SampleRecord) -> tuple[object, ...]:
-    return sample.release, sample.may_ship, sample.specification, sample.results, sample.contents
+def _is_same(one: SampleRecord, other: SampleRecord) -> bool:
+    verdict = attrgetter("release", "may_ship", "specification", "results", "contents")
+    return bool(verdict(one) == verdict(other))
