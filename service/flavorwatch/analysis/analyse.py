@@ -9,6 +9,7 @@ import numpy as np
 from flavorwatch.analysis.identify import identify
 from flavorwatch.analysis.ladder import number_alkanes
 from flavorwatch.analysis.method_checks import check_fit, without_false_names
+from flavorwatch.analysis.profile import as_profile
 from flavorwatch.analysis.result import Analysis
 from flavorwatch.analysis.run_checks import check_length, check_run, has_signal
 from flavorwatch.chromatography.chromatogram import Chromatogram
@@ -58,8 +59,10 @@ def _with_compounds(
     )
     shifts_s = result.drift.shifts_s
     shift_s = float(np.median(shifts_s)) if shifts_s.size else None
-    signals = without_false_names(result, findings)
-    return replace(analysis, signals=signals, retention_shift_s=shift_s, findings=findings)
+    signals, area = as_profile(without_false_names(result, findings), survey, method, result.due_s)
+    return replace(
+        analysis, signals=signals, profile_area=area, retention_shift_s=shift_s, findings=findings
+    )
 
 
 def _fingerprint(run: Run) -> tuple[float, ...]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from flavorwatch.analysis.channels import Channel, Channels
+from flavorwatch.analysis.profile import NO_PEAK_OF_ITS_OWN, NOT_IN_THE_PROFILE
 from flavorwatch.arrays import Floats
 from flavorwatch.chromatography.detection import Detection
 from flavorwatch.chromatography.survey import Survey
@@ -23,11 +24,12 @@ _SAME_SHAPE = 0.98
 
 
 def integrate_between(
-    survey: Survey, method: Method, compound: Compound, limits_s: Span
+    survey: Survey, method: Method, compound: Compound, limits_s: Span, whole: float | None
 ) -> CompoundSignal:
     """Return the quantifier's area between two times, with drop lines to its baseline.
 
-    A peak that rides on another's tail is skimmed off it by a straight line.
+    A peak that rides on another's tail is skimmed off it by a straight line. `whole` is the area
+    that the run's area percents are shares of.
     """
     channel = _channel(survey, method, compound, limits_s)
     detection = channel.quantifier
@@ -52,13 +54,17 @@ def integrate_between(
         width_s,
         _ratios(channel, compound, times_s, excess),
     )
+    percent, why = None, NOT_IN_THE_PROFILE
+    if whole and not (method.is_standard(compound) or compound.solvent):
+        percent, why = _area_percent(survey, limits_s, times_s, excess, whole), NO_PEAK_OF_ITS_OWN
     return CompoundSignal(
         compound.name,
         CompoundStatus.FOUND,
         rt_s=rt_s,
         height=height,
         area=area,
-        area_percent=_area_percent(survey, limits_s, times_s, excess),
+        area_percent=percent,
+        area_percent_reason=None if percent else why,
         noise=_noise(detection, rt_s),
         evidence=evidence,
     )
@@ -152,11 +158,12 @@ def _ratios(
     return tuple(IonRatio(mz, round(float(slopes[mz]), 3), expected.get(mz)) for mz in slopes)
 
 
-def _area_percent(survey: Survey, limits_s: Span, times_s: Floats, excess: Floats) -> float | None:
+def _area_percent(
+    survey: Survey, limits_s: Span, times_s: Floats, excess: Floats, whole: float
+) -> float | None:
     """Return the total ion trace's area between the limits, if it is this compound's alone."""
     own_s, counts, baseline = _between(survey.total, limits_s)
     total = np.interp(times_s, own_s, counts - baseline)
-    whole = survey.total.peaks["area"].sum()
-    if whole <= 0 or total @ excess <= _SAME_SHAPE * np.linalg.norm(total) * np.linalg.norm(excess):
+    if total @ excess <= _SAME_SHAPE * np.linalg.norm(total) * np.linalg.norm(excess):
         return None
     return min(100.0, float(100 * np.trapezoid(total, times_s) / whole))

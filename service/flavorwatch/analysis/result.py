@@ -15,6 +15,7 @@ class Analysis:
     typical drift from the method's times. `alkanes` is empty unless the run looks like a ladder.
     `fingerprint[m]` is the share of the total ion current at nominal mass `m`. `mass_offset` is
     what was taken off every m/z of the full scans, where the mass axis had drifted.
+    `profile_area` is the total ion area that area percents are shares of.
     """
 
     scan_count: int
@@ -28,6 +29,7 @@ class Analysis:
     alkanes: tuple[Alkane, ...] = ()
     fingerprint: tuple[float, ...] = ()
     mass_offset: float = 0.0
+    profile_area: float | None = None
 
     @property
     def compounds(self) -> tuple[CompoundSignal, ...]:

@@ -63,7 +63,7 @@ def quantify(
             result = _in_sample(result, method, values)
         except ValueError as error:
             result = replace(measured, reason=measured.reason or str(error), flags=result.flags)
-        results.append(result)
+        results.append(replace(result, reason=result.reason or result.area_percent_reason))
     return tuple(results), _findings(results, compounds)
 
 

@@ -41,6 +41,7 @@ class Method(Section):
     background_limit: PositiveFloat | None = None
     run_length_s: PositiveFloat | None = None
     detector_off_s: tuple[tuple[NonNegativeFloat, PositiveFloat], ...] = ()
+    solvent_until_s: NonNegativeFloat | None = None
     first_alkane: PositiveInt | None = None
     nominal_mass_g: PositiveFloat | None = None
     calibration_tolerance_percent: PositiveFloat = 15.0

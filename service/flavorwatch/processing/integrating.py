@@ -27,13 +27,13 @@ def integrate(
     """Integrate a compound between two times, or with none mark it absent."""
     state, author = change.state, change.author
     run, method, compound = _subject(state, name, wanted)
-    signals = state.get(SignalRecord, run.run_id).analysis.signals
-    automatic = next(each for each in signals if each.compound == compound.name)
+    analysis = state.get(SignalRecord, run.run_id).analysis
+    automatic = next(each for each in analysis.signals if each.compound == compound.name)
     if limits_s is None:
         signal = marked_absent(automatic)
     else:
         survey = survey_run(scans_of(layout, state, run.run_id))
-        signal = integrate_between(survey, method, compound, limits_s)
+        signal = integrate_between(survey, method, compound, limits_s, analysis.profile_area)
     signal = replace(signal, expected_s=automatic.expected_s, integrated_by=author.who)
     return _put_integration(
         change, run, compound, Integration(signal, ion_of(method, compound), author.why)

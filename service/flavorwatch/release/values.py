@@ -49,8 +49,10 @@ def value_of(result: CompoundResult, quantity: str) -> Value:
         bounds = 0.0, unseen if is_amount else 0.0
     elif is_amount and AmountFlag.BELOW_CALIBRATION in result.flags:
         bounds = 0.0, result.quantitation_limit or math.inf
-    reason = result.area_percent_reason if quantity == "area_percent" else None
-    return Value(result.status, None, bounds, unit, reason or result.reason)
+    reason = None if result.reason == result.area_percent_reason else result.reason
+    if quantity == "area_percent":
+        reason = result.area_percent_reason or reason
+    return Value(result.status, None, bounds, unit, reason)
 
 
 class Values:

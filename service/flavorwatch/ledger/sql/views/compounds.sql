@@ -9,12 +9,12 @@ SELECT
     c.area AS area,  -- Counts times seconds, on the quantifier ion
     c.amount AS amount,  -- In the sample, after dilution and sample mass
     c.unit AS unit,  -- Unit of the amount and the limits
-    c.area_percent AS area_percent,  -- Share of the area of all the total ion trace's peaks
+    c.area_percent AS area_percent,  -- Share of the total ion peaks' area, without solvent and internal standards
     c.signal_to_noise AS signal_to_noise,  -- Height over the noise's standard deviation
     c.detection_limit AS detection_limit,  -- Least amount that would be seen
     c.quantitation_limit AS quantitation_limit,  -- Least amount that can be measured
     c.flags AS flags,  -- Reservations about this compound's numbers
-    c.reason AS reason,  -- Why there is no height, or no amount
+    c.reason AS reason,  -- Why there is no height, no amount or no area percent
     c.parted AS parted,  -- Whether its peak was parted from a neighbour's
     c.integrated_by AS integrated_by  -- The person who set its limits or marked it absent
 FROM (SELECT key, unnest(compounds) AS c FROM {run: run.compounds})

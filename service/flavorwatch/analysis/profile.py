@@ -1,0 +1,72 @@
+"""Area percents as essential-oil standards mean them: of the sample's own peaks alone."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from flavorwatch.chromatography.survey import Survey
+from flavorwatch.chromatography.traces import summed_spectrum
+from flavorwatch.method.definition import Method
+from flavorwatch.method.results import CompoundSignal, CompoundStatus
+
+# The usual solvents, up to toluene, have hardly any ion above this. Terpenes begin at 93.
+_HEAVIEST_SOLVENT_MZ, _LIGHT_SHARE = 92, 0.9
+_LEAST_SOLVENT_SHARE = 0.1
+# What is left of the total after larger terms are taken off is lost in their errors.
+_LEAST_OWN_SHARE = 1e-4
+
+NO_PEAK_OF_ITS_OWN = "No area percent: it has no peak of its own in the total ion trace."
+NOT_IN_THE_PROFILE = "No area percent: it is no part of a profile of this run."
+
+
+def as_profile(
+    signals: Sequence[CompoundSignal], survey: Survey, method: Method, due_s: Sequence[float]
+) -> tuple[tuple[CompoundSignal, ...], float | None]:
+    """Take the solvent and the internal standards out of shares of all the total ion peaks.
+
+    Return the signals, each found one with an area percent or a reason, and the area that is 100%.
+    """
+    added = dict.fromkeys(method.standards, "an internal standard")
+    added |= {each.name: "the solvent" for each in method.compounds if each.solvent}
+    peaks = survey.total.peaks
+    until_s = method.solvent_until_s
+    if until_s is None:
+        until_s = _solvent_end_s(survey, min(due_s, default=0.0))
+    everything = float(peaks["area"].sum())
+    own = float(peaks["area"][peaks["rt_s"] > until_s].sum())
+    for signal in signals:
+        if signal.compound in added and signal.rt_s and signal.rt_s > until_s:
+            own -= everything * (signal.area_percent or 0) / 100
+    in_doubt = (each.compound for each in signals if each.status is CompoundStatus.AMBIGUOUS)
+    unsure = [name for name in in_doubt if name in added]
+    lack = None
+    if survey.run.scan_range_mz is None:
+        lack = "the run has selected ions only"
+    elif unsure:
+        lack = f"the peak of {unsure[0]}, which must be left out of the total, is in doubt"
+    elif own <= _LEAST_OWN_SHARE * everything:
+        lack = "the run has no peaks but the solvent's and the internal standard's"
+
+    def profiled(signal: CompoundSignal) -> CompoundSignal:
+        if signal.status is not CompoundStatus.FOUND or signal.rt_s is None:
+            return signal
+        why = f"it is {added[signal.compound]}" if signal.compound in added else lack
+        if why or signal.rt_s <= until_s:
+            reason = f"No area percent: {why or 'it elutes with the solvent'}."
+            return replace(signal, area_percent=None, area_percent_reason=reason)
+        if signal.area_percent is None:
+            return replace(signal, area_percent_reason=NO_PEAK_OF_ITS_OWN)
+        return replace(signal, area_percent=min(100.0, signal.area_percent * everything / own))
+
+    return tuple(map(profiled, signals)), None if lack else own
+
+
+def _solvent_end_s(survey: Survey, first_due_s: float) -> float:
+    """Return when the last large peak of light ions ends, of those before the first compound."""
+    peaks, times_s = survey.total.peaks, survey.total.chromatogram.times_s
+    early = peaks[peaks["rt_s"] + 2 * peaks["width_s"] < first_due_s]
+    for peak in early[early["area"] >= _LEAST_SOLVENT_SHARE * peaks["area"].sum()][::-1]:
+        half_s = peak["width_s"] / 2
+        spectrum = summed_spectrum(survey.run.scans, peak["rt_s"] - half_s, peak["rt_s"] + half_s)
+        if spectrum[: _HEAVIEST_SOLVENT_MZ + 1].sum() >= _LIGHT_SHARE * spectrum.sum():
+            return min(float(times_s[peak["end"]]), (peak["rt_s"] + first_due_s) / 2)
+    return 0.0
