@@ -16,9 +16,10 @@ def run(*command):
 
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd-analyze")
-def test_the_unit_is_valid_and_hardened(tmp_path):
-    text = (DEPLOY / "flavorwatch.service").read_text()
-    unit = tmp_path / "flavorwatch.service"
+@pytest.mark.parametrize("name", ["flavorwatch.service", "flavorwatch-serve.service"])
+def test_the_unit_is_valid_and_hardened(tmp_path, name):
+    text = (DEPLOY / name).read_text()
+    unit = tmp_path / name
     unit.write_text(re.sub(r"(?<=^ExecStart=)\S+", sys.executable, text, flags=re.M))
     verified = run("systemd-analyze", "verify", "--recursive-errors=no", unit)
     assert verified.returncode == 0

@@ -11,12 +11,15 @@ import time
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 
+_KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27, "ArrowUp": 38, "ArrowDown": 40}
+
 
 class Browser:
     """One tab. `errors` and `requests` gather what its pages threw and asked for."""
 
     def __init__(self, width=1400, height=900):
         self.errors, self.requests, self._calls, self._unread = [], [], 0, b""
+        self._loads = 0
         self._profile = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         flags = [
             *("--headless", "--remote-debugging-pipe", "--disable-background-networking"),
@@ -38,7 +41,7 @@ class Browser:
         self._session = {}
         target = self.call("Target.createTarget", url="about:blank")
         self._session = self.call("Target.attachToTarget", flatten=True, **target)
-        for domain in "Page", "Runtime", "Network":
+        for domain in "Page", "Runtime", "Network", "Log":
             self.call(f"{domain}.enable")
         self.resize(width, height)
 
@@ -72,14 +75,19 @@ class Browser:
                 self.errors.append(details)
             case {"method": "Network.requestWillBeSent", "params": {"request": {"url": url}}}:
                 self.requests.append(url)
+            case {"method": "Page.loadEventFired"}:
+                self._loads += 1
+            case {"method": "Log.entryAdded", "params": {"entry": {"source": "security"} as entry}}:
+                self.errors.append(entry)
         return message
 
     def resize(self, width, height):
         size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
         self.call("Emulation.setDeviceMetricsOverride", **size)
 
-    def open(self, path):
-        self.call("Page.navigate", url=path.resolve().as_uri())
+    def open(self, page):
+        """Go to a file, or to an address."""
+        self.call("Page.navigate", url=page if isinstance(page, str) else page.resolve().as_uri())
         self.await_load()
 
     def await_load(self):
@@ -96,6 +104,24 @@ class Browser:
 
     def text(self, selector="body"):
         return self.evaluate(f"document.querySelector({selector!r})?.innerText ?? ''")
+
+    def press(self, *keys):
+        """Press characters, or keys such as Enter."""
+        for key in keys:
+            text = "\r" if key == "Enter" else key if len(key) == 1 else ""
+            event = {"key": key, "windowsVirtualKeyCode": _KEY_CODES.get(key, 0)}
+            self.call("Input.dispatchKeyEvent", type="keyDown", text=text, **event)
+            self.call("Input.dispatchKeyEvent", type="keyUp", **event)
+
+    def follow(self, *keys):
+        """Press keys, of which the last leads to another page."""
+        loads = self._loads
+        self.press(*keys)
+        if self._loads == loads:
+            self.await_load()
+        # The browser gives a field its focus with the first frame.
+        self.evaluate("new Promise(requestAnimationFrame)")
+        self.evaluate("typeof drawn === 'undefined' || drawn.then(() => true)")
 
     def drag(self, start, end):
         for kind, (x, y) in ("mousePressed", start), ("mouseMoved", end), ("mouseReleased", end):

@@ -20,6 +20,7 @@ from flavorwatch.cli import (
     reviewing,
     revisiting,
     samples,
+    serve,
 )
 from flavorwatch.cli.running import new_app, run_app
 
@@ -35,6 +36,7 @@ for command in (
     reading.status,
     doctor.doctor,
     explaining.explain,
+    serve.serve,
     board.board,
     board.certificate,
     models.models,
@@ -60,6 +62,11 @@ method_app.command()(method.learn)
 
 app.add_typer(samples_app := new_app("Sample sheets."), name="samples")
 samples_app.command("import")(samples.import_sheet)
+
+app.add_typer(accounts_app := new_app("Who may use the review pages."), name="accounts")
+accounts_app.command("list")(serve.list_accounts)
+for managing in serve.add, serve.password, serve.role, serve.close:
+    accounts_app.command()(managing)
 
 app.add_typer(ledger_app := new_app("Verify, repair, back up or move a ledger."), name="ledger")
 for upkeep in ledger.verify, ledger.repair, ledger.backup, ledger.relink:

@@ -8,7 +8,7 @@ from support.wall import NOON, script_data, words
 
 from flavorwatch.ledger.layout import safe_name
 from flavorwatch.ledger.outcomes import ControlLimit, ControlPoint, Release, Result
-from flavorwatch.ledger.records import LimitsRecord, MaintenanceRecord, RunStatus, SampleRecord
+from flavorwatch.ledger.records import LimitsRecord, MaintenanceRecord, RunStatus
 from flavorwatch.release.replicates import combine_predictions
 from flavorwatch.scoring.prediction import Driver, Prediction, PredictionStatus
 from flavorwatch.web.addresses import Page

@@ -1,0 +1,1 @@
+"""`flavorwatch serve`: the review queue, corrections, sign-off, search and trends."""
