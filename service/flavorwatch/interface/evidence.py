@@ -4,7 +4,7 @@ Limits, baselines and ratios are the recorded ones. Traces and spectra are cut f
 """
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -50,10 +50,14 @@ class FittedPart:
 
 @dataclass(frozen=True)
 class Reference:
-    """The spectrum that a compound should have, and in words where that comes from."""
+    """The spectrum that a compound should have, and in words where that comes from.
+
+    If that is a calibrant, `ratios` has its qualifiers' measured ratios, by m/z.
+    """
 
     spectrum: Spectrum
     origin: str
+    ratios: dict[float, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -223,17 +227,21 @@ class RunEvidence:
             return Reference(_spectrum(dict(compound.spectrum)), "the method's spectrum")
         name = place.curve.points[-1].run if place and place.curve.points else ""
         if place and (run_id := place.calibrants.get(name, self.run_id)) != self.run_id:
-            if run_id not in self._others:
-                self._others[run_id] = RunEvidence(
-                    self._layout, self._state, run_id, from_file=False
-                )
-            if spectrum := self._others[run_id]._spectrum_of(compound):
-                return Reference(spectrum, f"the calibrant {name}")
+            calibrant = self._calibrant(run_id)
+            if spectrum := calibrant._spectrum_of(compound):
+                peak = calibrant._signals[compound.name].evidence
+                ratios = {each.mz: each.measured for each in peak.ratios} if peak else {}
+                return Reference(spectrum, f"the calibrant {name}", ratios)
         if compound.quantifier_mz and compound.qualifier_ratios:
             masses = map(nominal_mass, (compound.quantifier_mz, *compound.qualifier_mz))
             ratios = dict(zip(masses, (1.0, *compound.qualifier_ratios), strict=True))
             return Reference(_spectrum(ratios), "the method's ion ratios")
         return None
+
+    def _calibrant(self, run_id: str) -> "RunEvidence":
+        if run_id not in self._others:
+            self._others[run_id] = RunEvidence(self._layout, self._state, run_id, from_file=False)
+        return self._others[run_id]
 
     @cached_property
     def _calibration(self) -> tuple[dict[str, Curve], dict[str, str]]:

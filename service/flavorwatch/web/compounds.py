@@ -25,7 +25,7 @@ from flavorwatch.web.view import Context, View
 # What can be zoomed out to, where the page is served.
 _MARGIN_S = 30.0
 _RUNS_EITHER_SIDE, _SEQUENCE_REACH = 30, 24 * HOUR
-_MOST_IONS = 60
+_MOST_IONS, _LEAST_SHARE = 60, 0.001
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ def exhibit(evidence: CompoundEvidence, links: Links, choices: Choices | None = 
     chart = {
         "traces": trace_data([each for each in evidence.traces if each.times_s.size]),
         "span": evidence.span_s,
-        "top": round(top_of(evidence)),
+        "top": _short(top_of(evidence)),
         "due": signal.expected_s,
         "window": evidence.compound.window_s,
         "limits": limits and [limits.start_s, limits.end_s],
@@ -145,6 +145,7 @@ def spectrum_data(spectrum: Spectrum, most: int | None = None) -> Context:
     """Return a spectrum's strongest ions, as percentages of its base peak."""
     top = float(spectrum.counts.max(initial=0))
     kept = np.sort((-spectrum.counts).argsort()[:most])
+    kept = kept[spectrum.counts[kept] >= _LEAST_SHARE * top]
     percent = (100 * spectrum.counts[kept] / (top or 1)).round(1)
     return {"mz": spectrum.mz[kept].tolist(), "percent": percent.tolist(), "top": round(top)}
 

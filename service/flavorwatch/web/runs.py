@@ -77,7 +77,7 @@ def _named(result: CompoundResult, run: RunEvidence) -> list[object]:
     compound = run.method.find(result.compound) if run.method else None
     sizes = (round(each or 0) for each in (result.height, result.area))
     mz = compound.quantifier_mz if compound else None
-    return [result.compound, round(result.rt_s or 0, 2), *sizes, mz]
+    return [result.compound, round(result.rt_s or 0, 2), *sizes, mz, bool(result.integrated_by)]
 
 
 def _most_wanted(run: RunEvidence) -> list[str]:

@@ -6,10 +6,13 @@ import numpy as np
 
 from flavorwatch.arrays import Floats
 from flavorwatch.interface.evidence import CompoundPeak
+from flavorwatch.method.responses import QUANTITATION_NOISES
 
 # The picture's own units, which are its viewBox in evidence.html.
 _WIDTH, _HEIGHT = 200, 60
 _MOST_POINTS = 64
+# A qualifier that is this many times higher than it should be is a neighbour's, and is cut off.
+_MOST_ABOVE = 2.5
 
 
 @dataclass(frozen=True)
@@ -57,10 +60,15 @@ def top_of(peak: CompoundPeak) -> float:
     """Return the counts at the top of a chart, so that no tall neighbour flattens a found peak."""
     limits = peak.signal.evidence if peak.signal.rt_s else None
     start_s, end_s = (limits.start_s, limits.end_s) if limits else peak.span_s or (0, 0)
-    shown = (
-        each.counts[(start_s <= each.times_s) & (each.times_s <= end_s)] for each in peak.traces
-    )
-    return 1.12 * max([1.0, *(float(counts.max(initial=0)) for counts in shown)])
+    tops = [
+        float(each.counts[(start_s <= each.times_s) & (each.times_s <= end_s)].max(initial=0))
+        for each in peak.traces
+    ]
+    if tops and peak.signal.evidence:
+        most = _MOST_ABOVE * max((1.0, *peak.compound.qualifier_ratios)) * tops[0]
+        tops = [min(top, most) for top in tops]
+    # Noise that filled the chart would look like peaks.
+    return 1.12 * max([QUANTITATION_NOISES * (peak.signal.noise or 0), *tops]) or 1.0
 
 
 def _thinned(times_s: Floats, counts: Floats) -> tuple[Floats, Floats]:

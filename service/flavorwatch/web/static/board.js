@@ -37,8 +37,11 @@ function showDaemon() {
 function fitCases() {
   const [list, more] = [byId("cases"), byId("more")];
   const cases = [...list.querySelectorAll("article")];
-  const floor = list.getBoundingClientRect().bottom + 1;
-  for (const each of cases) each.classList.toggle("unseen", each.getBoundingClientRect().bottom > floor);
+  const isOut = (each) => each.getBoundingClientRect().bottom > list.getBoundingClientRect().bottom + 1;
+  // Reasons are cut to a line before any lot is left out.
+  list.className = "";
+  list.className = cases.some(isOut) ? "tight" : "";
+  for (const each of cases) each.classList.toggle("unseen", isOut(each));
   const left = more.dataset.count - list.querySelectorAll("article:not(.unseen)").length;
   Object.assign(more, { textContent: `${left} more`, hidden: !left });
 }
@@ -46,4 +49,5 @@ function fitCases() {
 showClock();
 setInterval(showClock, 5000);
 document.addEventListener("told", showDaemon);
-new ResizeObserver(fitCases).observe(byId("cases"));
+new ResizeObserver(() => requestAnimationFrame(fitCases)).observe(byId("cases"));
+fitCases();

@@ -25,11 +25,11 @@ async function unpack() {
 
 // Returns the named peaks and then the others, each tallest first, with their recorded sizes.
 function labelledPeaks({ minutes, counts }) {
-  const place = (name, seconds, height, area, mz) => {
+  const place = (name, seconds, height, area, mz, byHand) => {
     const x = seconds / 60;
     const after = minutes.findIndex((minute) => minute >= x);
     const near = after < 0 ? counts.slice(-1) : counts.slice(Math.max(after - 1, 0), after + 1);
-    const sizes = height === undefined ? "" : `<br>${mz ? `on m/z ${mz}: ` : ""}height ${figure(height)}, area ${figure(area)}`;
+    const sizes = height === undefined ? "" : `<br>${mz ? `on m/z ${mz}: ` : ""}height ${figure(height)}, area ${figure(area)}${byHand ? ", by hand" : ""}`;
     return { x, y: Math.max(...near), name, text: `${name ? asText(name) : "Total ion peak"} at ${x.toFixed(3)} min${sizes}` };
   };
   const tallestFirst = (peaks) => peaks.sort((one, other) => other.y - one.y);

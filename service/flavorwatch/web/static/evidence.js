@@ -66,8 +66,8 @@ function peakLayout(chart, { wide, matched, proposal }) {
     if (chart.window) shapes.push(upright(chart.due - chart.window, chart.due + chart.window, { fillcolor: tinted("dim", "10"), line: { width: 0 } }));
   }
   return {
-    margin: { ...TRACE_MARGIN, autoexpand: false }, shapes, annotations, showlegend: true,
-    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", traceorder: "normal", itemdoubleclick: false, maxheight: 60 },
+    margin: { ...TRACE_MARGIN }, shapes, annotations, showlegend: true,
+    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", traceorder: "normal", itemdoubleclick: false },
     xaxis: titledAxis("Retention time (s)", { range, showgrid: false }),
     yaxis: titledAxis("Counts", { range: [-0.02 * top, top] }),
   };
