@@ -38,6 +38,7 @@ from flavorwatch.tables.text import suggestion
 
 # How much of a trace is shown to either side: of a peak in its widths, and else in seconds.
 _BESIDE_WIDTHS, _LEAST_BESIDE_S, _BESIDE_A_DOUBT_S = 2.5, 3.0, 15.0
+_FRUGAL_BYTES = 8 * 10**6
 
 
 @dataclass(frozen=True)
@@ -112,13 +113,14 @@ class Choices:
 class RunEvidence:
     """One run's evidence, for as long as its `state` is open. Its scans are loaded once.
 
-    With `from_file`, scans that the ledger does not keep are read from the run's file.
+    Scans that the ledger does not keep are read from the run's file. A `frugal` reader, such as the
+    daemon, opens no file and leaves the largest scans alone.
     """
 
     def __init__(
-        self, layout: Layout, state: LedgerState, run_id: str, *, from_file: bool = True
+        self, layout: Layout, state: LedgerState, run_id: str, *, frugal: bool = False
     ) -> None:
-        self._layout, self._state, self._from_file = layout, state, from_file
+        self._layout, self._state, self._frugal = layout, state, frugal
         self.run_id, self.run = run_id, state.get(RunRecord, run_id)
         is_analysed = state.has(SignalRecord, run_id)
         self.analysis = analysis_of(state, state.runs.get(run_id)) if is_analysed else None
@@ -131,14 +133,12 @@ class RunEvidence:
     @cached_property
     def scans(self) -> Run | None:
         """The scans as they were analysed, if they are still to be had."""
-        run = None
-        if self.analysis is None:
+        run, record = None, self._state.find(ScansRecord, self.run_id)
+        if self.analysis is None or (self._frugal and record and record.size > _FRUGAL_BYTES):
             return None
-        if kept := read_scans(
-            self._layout, self.run_id, self._state.find(ScansRecord, self.run_id)
-        ):
+        if kept := read_scans(self._layout, self.run_id, record):
             run = unpack(kept)
-        elif self._from_file:
+        elif not self._frugal:
             from flavorwatch.processing.explaining import scans_of
 
             with suppress(UserError, RefusedError):
@@ -234,13 +234,13 @@ class RunEvidence:
                 return Reference(spectrum, f"the calibrant {name}", ratios)
         if compound.quantifier_mz and compound.qualifier_ratios:
             masses = map(nominal_mass, (compound.quantifier_mz, *compound.qualifier_mz))
-            ratios = dict(zip(masses, (1.0, *compound.qualifier_ratios), strict=True))
-            return Reference(_spectrum(ratios), "the method's ion ratios")
+            ions = dict(zip(masses, (1.0, *compound.qualifier_ratios), strict=True))
+            return Reference(_spectrum(ions), "the method's ion ratios")
         return None
 
     def _calibrant(self, run_id: str) -> "RunEvidence":
         if run_id not in self._others:
-            self._others[run_id] = RunEvidence(self._layout, self._state, run_id, from_file=False)
+            self._others[run_id] = RunEvidence(self._layout, self._state, run_id, frugal=True)
         return self._others[run_id]
 
     @cached_property

@@ -16,6 +16,7 @@ from flavorwatch.ledger.outcomes import (
     worst,
 )
 from flavorwatch.ledger.records import RunRecord, SampleRecord
+from flavorwatch.method.derived import compounds_in
 from flavorwatch.method.preparation import preparation_of
 from flavorwatch.method.results import CompoundResult, CompoundStatus
 from flavorwatch.release.objections import Objection
@@ -81,7 +82,7 @@ def with_results(
         sample,
         specification=_verdict(conformities, gaps) if conformities or gaps else None,
         results=tuple(result for result, _ in results),
-        contents=(*(_with_odor(each, values) for each in contents), *_derived(values)),
+        contents=(*(_with_odor(each, values) for each in contents), *_derived(values, contents)),
         conformities=tuple(conformities),
         product=requirements.product,
         shipments=tuple(_shipment(each, conformities, gaps) for each in customers),
@@ -124,7 +125,7 @@ def _with_odor(content: Content, values: Values) -> Content:
     return replace(content, odor_activity=activity, reason=next(filter(None, reasons), None))
 
 
-def _derived(values: Values) -> Iterator[Content]:
+def _derived(values: Values, contents: Sequence[Content]) -> Iterator[Content]:
     for name, derived in values.derived.items():
         amounts, percents = ([*values.of(name, q).values()] for q in ("amount", "area_percent"))
         if not amounts:
@@ -134,6 +135,8 @@ def _derived(values: Values) -> Iterator[Content]:
         statuses = {each.status for each in (amounts if has_amounts else percents)}
         same_unit = len({each.unit for each in amounts}) == 1
         numbers = [each.number if same_unit else None for each in amounts]
+        parts = compounds_in(name, [*values.derived.values()])
+        people = {each.integrated_by for each in contents if each.compound in parts}
         yield Content(
             name,
             statuses.pop() if len(statuses) == 1 else CompoundStatus.AMBIGUOUS,
@@ -141,6 +144,7 @@ def _derived(values: Values) -> Iterator[Content]:
             amounts[-1].unit,
             spread_of(numbers),
             mean_of_all([each.number for each in percents]),
+            integrated_by=", ".join(sorted(filter(None, people))) or None,
             formula=derived.formula,
             odor_activity=_mean(values, name, "odor_activity"),
             reason=next((each.reason for each in (*amounts, *percents) if each.reason), None),

@@ -6,6 +6,7 @@ from enum import StrEnum
 from flavorwatch.flags import faults
 from flavorwatch.ledger.outcomes import Release, Verdict
 from flavorwatch.ledger.records import CheckRecord, RunRecord, RunStatus, SampleRecord
+from flavorwatch.method.amounts import AmountFlag
 from flavorwatch.method.results import CompoundResult, CompoundStatus
 
 
@@ -70,8 +71,12 @@ def run_badge(run: RunRecord, check: CheckRecord | None) -> Badge | None:
 
 
 def compound_badge(result: CompoundResult) -> Badge | None:
-    """Return what is to be said of a compound, unless it was found and has no flag."""
-    words = [result.status] if result.status is not CompoundStatus.FOUND else result.flags
+    """Return what is to be said of a compound, unless it was found and has no flag.
+
+    A person's integration has a mark of its own.
+    """
+    flags = [each for each in result.flags if each != AmountFlag.MANUAL_INTEGRATION]
+    words = flags if result.status is CompoundStatus.FOUND else [result.status, *flags]
     if not words:
         return None
     tone = Tone.PLAIN if result.status is CompoundStatus.NOT_DETECTED else Tone.WARN

@@ -13,6 +13,7 @@ from flavorwatch.release.specifications import probability_in_words
 from flavorwatch.scoring.manifest import CONFIDENCE
 from flavorwatch.scoring.prediction import Prediction
 from flavorwatch.web.addresses import Links, Page, anchor_of
+from flavorwatch.web.badges import compound_badge
 from flavorwatch.web.local_time import LocalTime
 
 TEMPLATES, STATIC = Path(__file__).with_name("templates"), Path(__file__).with_name("static")
@@ -80,6 +81,7 @@ class Renderer:
         }
         self._templates.filters |= {
             "number": number,
+            "badge": compound_badge,
             "anchor": anchor_of,
             "odds": odds_in_words,
             "digits": digits_of,

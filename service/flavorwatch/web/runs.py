@@ -25,8 +25,7 @@ def run_page(view: View, run_id: str) -> Context | None:
     if entry is None:
         return None
     line, is_served = line_of(view.state, run_id), bool(view.links.scans(run_id))
-    # The daemon writes the pages on disk, and leaves the reading of files to its workers.
-    run = RunEvidence(view.layout, view.state, run_id, from_file=is_served)
+    run = RunEvidence(view.layout, view.state, run_id, frugal=not is_served)
     shown = [] if is_served else _most_wanted(run)
     addresses = {name: view.links.compound(run_id, name) for name in run.compounds}
     addresses |= {name: f"#{anchor_of(name)}" for name in shown}
@@ -39,7 +38,7 @@ def run_page(view: View, run_id: str) -> Context | None:
         "line": line,
         "addresses": addresses,
         "tiles": [tile(run.peak(name), name, addresses[name]) for name in run.compounds],
-        "has_scans": run.scans is not None,
+        "has_scans": bool(run.compounds and run.scans),
         "exhibits": [exhibit(run.compound(name), view.links) for name in shown],
         "alkanes": alkanes,
         "tallest": sorted(sorted(peaks, key=lambda peak: -peak[1])[:_TALLEST_PEAKS]),
@@ -52,7 +51,7 @@ def run_page(view: View, run_id: str) -> Context | None:
                 *(_named(each, run) for each in run.run.compounds if each.rt_s),
                 *([f"C{each.carbons}", round(each.rt_s, 2)] for each in alkanes),
             ],
-            "scans": view.links.scans(run_id) if run.scans else None,
+            "scans": view.links.scans(run_id) if is_served and run.scans else None,
         },
     }
 
@@ -81,12 +80,12 @@ def _named(result: CompoundResult, run: RunEvidence) -> list[object]:
 
 
 def _most_wanted(run: RunEvidence) -> list[str]:
-    """Choose those with a specification, then those in doubt, then those with an amount."""
+    """Choose those with a specification, then those in doubt or corrected, then those with an amount."""
     limited = {each.compound for each in run.method.specifications} if run.method else set()
 
     def rank(result: CompoundResult) -> tuple[bool, bool, bool, float]:
         badge = compound_badge(result)
-        is_plain = badge is None or badge.tone is Tone.PLAIN
+        is_plain = not (result.integrated_by or (badge and badge.tone is Tone.WARN))
         return result.compound not in limited, is_plain, result.amount is None, -(result.area or 0)
 
     sought = [each for each in run.run.compounds if each.compound in run.compounds]

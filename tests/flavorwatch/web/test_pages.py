@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -6,11 +7,31 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.wall import NOON, script_data, words
 
+from flavorwatch.analysis.result import Analysis
+from flavorwatch.flags import Finding, Flag
 from flavorwatch.ledger.layout import safe_name
-from flavorwatch.ledger.outcomes import ControlLimit, ControlPoint, Release, Result
-from flavorwatch.ledger.records import LimitsRecord, MaintenanceRecord, RunStatus
+from flavorwatch.ledger.outcomes import (
+    ControlLimit,
+    ControlPoint,
+    Gate,
+    GateName,
+    Release,
+    Result,
+    Verdict,
+)
+from flavorwatch.ledger.records import (
+    LimitsRecord,
+    MaintenanceRecord,
+    RunStatus,
+    SampleRecord,
+    SignalRecord,
+)
+from flavorwatch.method.results import Alkane
+from flavorwatch.release.control import breach_in_words
 from flavorwatch.release.replicates import combine_predictions
+from flavorwatch.samples.sheet import Role
 from flavorwatch.scoring.prediction import Driver, Prediction, PredictionStatus
+from flavorwatch.web import attention
 from flavorwatch.web.addresses import Page
 from flavorwatch.web.rendering import digits_of, number, percent
 
@@ -167,3 +188,71 @@ def test_a_ranking_is_only_a_ranking_on_every_page(wall):
     assert "5.00 (only a ranking)" in wall.says()
     assert "5.00 only a ranking" in wall.says(Page.RUN, run_id)
     assert "5.00 only a ranking" in wall.says(Page.SAMPLE, "a")
+
+
+def test_a_lot_that_may_not_ship_stays_listed(wall):
+    for name in "ABC":
+        wall.sample(name, Release.UNCHECKED, reason="No QC was run.")
+    unmet = (Gate(GateName.SPECIFICATION, False, "citral is 12, and should be at least 20."),)
+    wall.sample("weak", may_ship=False, specification=Verdict.FAIL, gates=unmet)
+    wall.sample("both", Release.HELD, specification=Verdict.FAIL)
+    wall.sample("good")
+    wall.now += timedelta(days=400)
+    tiles, cases = wall.says().split("Attention")
+    assert "1 On hold 1 Out of specification 0 Needs review" in tiles
+    assert "3 Unchecked" in tiles
+    assert "Out of specification weak citral is 12, and should be at least 20." in cases
+    assert "Unchecked C No QC was run. Unchecked B same reason Unchecked A" in cases
+    assert "good" not in cases
+
+
+def test_each_count_leads_to_its_full_list(wall, monkeypatch):
+    monkeypatch.setattr(attention, "MOST_EXPLAINED", 30)
+    held = {n: SampleRecord(Release.HELD, "", f"QC {n}.", NOON + timedelta(n)) for n in range(49)}
+    wall.put(*((f"L-{n}", sample) for n, sample in held.items()))
+    assert "Full lists On hold L-48 QC 48. On hold L-47" in wall.says()
+    assert "29 more" in wall.says()
+    assert 'href="attention.html#on-hold" class="tile bad"><b>49' in wall.index.read_text()
+    listed = words(wall.folder / "attention.html")
+    assert re.findall(r"L-(\d+)", listed) == [str(n) for n in reversed(held)]
+
+
+def test_a_held_lot_with_a_flagged_run_shows_its_state_its_reason_and_a_link(wall):
+    run_id, run = wall.run("L-1", findings=(Finding(Flag.CUT_SHORT, "It ends at 300 s."),))
+    wall.put((run_id, run), ("L-1", SampleRecord(Release.HELD, reason="No sound injection.")))
+    assert "It ends at 300 s. On hold Flagged" in wall.says("day", NOON.date())
+    assert "On hold Flagged" in wall.says("run", run_id)
+    assert "No sound injection." in wall.says("run", run_id)
+    assert Page.SAMPLE.address("L-1") in wall.page("day", NOON.date()).read_text()
+
+
+def test_rules_odds_and_ladders_are_in_plain_words_with_their_numbers(wall):
+    point = ControlPoint("background", 3.42, 3.0, 0.1, "1-3s")
+    qc = wall.qc(point)
+    assert "+4.2 SD fail one QC over 3 SD from the mean (rule 1-3s)" in wall.says("run", qc)
+    assert "3.420 is +4.2 SD: one QC over 3 SD from the mean" in wall.says()
+    assert "is 3.42, 4.2 SD above the mean of 3," in breach_in_words(point)
+
+    drivers = Driver("hexanal", -1.1, True), Driver("nerol", 0.2)
+    ripe = Prediction("m", "0", "stage", PredictionStatus.OK, False, label="ripe", drivers=drivers)
+    said = wall.says("run", wall.sample("a", run={"predictions": (ripe,)})[0])
+    assert "odds of “ripe”" in said
+    assert "hexanal high 3.0 times lower nerol 1.22 times higher" in said
+
+    run_id, run = wall.run("alkanes", role=Role.LADDER)
+    signal = SignalRecord(Analysis(9, 60, 600, 1, alkanes=(Alkane(9, 200), Alkane(10, 400))))
+    wall.put((run_id, signal), (run_id, run))
+    assert "C9 3.333 900 C10 6.667 1000" in wall.says("run", run_id)
+    assert script_data(wall.page("run", run_id))["named"] == [["C9", 200], ["C10", 400]]
+
+
+def test_no_page_has_a_script_or_a_style_within_it(wall):
+    given = Prediction(
+        "m", "0", "x", PredictionStatus.OK, False, value=1, drivers=(Driver("a", 1),)
+    )
+    wall.sample("A", Release.HELD, run={"predictions": (given,)})
+    wall.board.update()
+    pages = [path for path in wall.folder.rglob("*.html") if "samples" not in path.parts]
+    assert len(pages) == 6
+    for path in pages:
+        assert not re.findall(r"<script>|<style| style=| on[a-z]+=", path.read_text())

@@ -69,7 +69,7 @@ CREATE INDEX held_by_run ON held (run_id);
 
 CREATE TABLE samples (sample_id TEXT PRIMARY KEY, at, release, concern, changed_at);
 CREATE INDEX samples_by_release ON samples (release, at, sample_id);
-CREATE INDEX samples_by_concern ON samples (concern, changed_at, at) WHERE concern IS NOT NULL;
+CREATE INDEX samples_by_concern ON samples (concern, at, sample_id) WHERE concern IS NOT NULL;
 
 -- The lots that may not ship, by what each waits for.
 CREATE TABLE queue (sample_id TEXT PRIMARY KEY, need, at);
