@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from flask import Blueprint, abort, redirect, request
 from flask.typing import ResponseReturnValue
 
+from flavorwatch.ledger.outcomes import GateName
 from flavorwatch.ledger.records import SampleRecord
 from flavorwatch.ledger.review_queue import Need, need_of
 from flavorwatch.ledger.state import LedgerState
@@ -17,6 +18,7 @@ from flavorwatch.web.sequence import line_of
 routes = Blueprint("lots", __name__)
 
 _ON_THE_FRONT, _ON_A_PAGE, _MOST_COUNTED = 25, 100, 999
+_NOT_FOR_A_RELEASE = {GateName.SPECIFICATION, GateName.SIGN_OFF, GateName.LEDGER}
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,12 @@ class Lot:
     sample: SampleRecord
     badge: Badge
     version: str
+
+    @property
+    def is_releasable(self) -> bool:
+        """Whether a person's release would override anything."""
+        unmet = {gate.name for gate in self.sample.gates if not gate.met}
+        return bool(self.sample.run_ids and unmet - _NOT_FOR_A_RELEASE)
 
 
 @dataclass(frozen=True)

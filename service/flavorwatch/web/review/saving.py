@@ -8,6 +8,7 @@ from flask.typing import ResponseReturnValue
 from flavorwatch.digests import digest
 from flavorwatch.errors import UserError
 from flavorwatch.interface.changes import Outcome
+from flavorwatch.ledger.records import SampleRecord
 from flavorwatch.web.review.corrections import CORRECTIONS, Correction, subjects
 from flavorwatch.web.review.logins import checked, own_address
 from flavorwatch.web.review.service import page, service
@@ -17,6 +18,7 @@ routes = Blueprint("saving", __name__)
 
 _OF_THE_SECOND_STEP = "csrf_token", "shown", "reason", "password"
 _NO_REASON_YET = "(your reason)"
+_STATES = "release", "may ship", "specification"
 _MOST_ROWS = 200
 
 
@@ -40,10 +42,15 @@ def change(kind: str) -> ResponseReturnValue:
         if is_second_step and not fault:
             _announce(words, call(reason=form["reason"]))
             return redirect(own_address(form.get("back")), 303)
+        with ledger.current() as state:
+            lots = {name: lot for name in subjects(form) if (lot := state.find(SampleRecord, name))}
+    moved = {each.sample_id for each in outcome.differences if each.what in _STATES} | set(lots)
     answer = page(
         "confirm",
         words=words,
         outcome=outcome,
+        lots=lots,
+        standing=[(name, why) for name, (_, why) in outcome.samples.items() if name in moved],
         most=_MOST_ROWS,
         shipping=_shipping(outcome),
         signs=correction.signs,

@@ -1,7 +1,7 @@
 """What the requests of one server share."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
 
 from flavorwatch import clock
+from flavorwatch.errors import DamagedLedgerError
 from flavorwatch.interface.ledger import Ledger
 from flavorwatch.web.local_time import LocalTime
 from flavorwatch.web.rendering import Renderer
@@ -29,6 +30,9 @@ class Service:
 
     def __init__(self, folder: Path | None, config: Path | None) -> None:
         self.ledger = Ledger(folder, config=config, create=False)
+        # An upgrade, or a state that must be built, is done before anyone is waiting for a page.
+        with suppress(DamagedLedgerError), self.ledger.current():
+            pass
         layout, settings = self.ledger.layout, self.ledger.settings
         self.accounts = Accounts(layout.folder)
         self.tries = MovingWindowRateLimiter(MemoryStorage())

@@ -14,14 +14,15 @@ function boxes() {
     // Multiples of the golden ratio spread the points evenly across their box.
     x: data.points.map(([place], number) => place + 0.4 * (((number * 0.618) % 1) - 0.5)),
     y: data.points.map(([, value]) => value),
-    text: data.points.map(([, , lot, byHand]) => asText(lot) + (byHand ? ", integrated by hand" : "")),
+    hovertext: data.points.map(([, value, lot, byHand]) =>
+      `${asText(lot)}: ${figure(value)}${byHand ? ", integrated by hand" : ""}`),
     marker: {
       color: colour("line"),
       size: 7,
       opacity: 0.65,
       symbol: data.points.map((point) => (point[3] ? "diamond-open" : "circle")),
     },
-    hovertemplate: "%{text}: %{y:.4~g}<extra></extra>",
+    hoverinfo: "text",
   };
   return [{ ...box, line: { color: colour("dim"), width: 1 }, fillcolor: colour("ground"), hoverinfo: "skip" }, points];
 }
@@ -34,7 +35,8 @@ function bars() {
 
 const every = Math.ceil(places.length / (innerWidth / 60));
 const labelled = places.filter((place) => place % every === 0);
-const drawn = plot(document.getElementById("trend"), measured.length ? boxes() : bars(), {
+const chart = document.getElementById("trend");
+const drawn = plot(chart, measured.length ? boxes() : bars(), {
   barmode: "stack",
   showlegend: !measured.length,
   hovermode: "closest",
@@ -47,11 +49,8 @@ const drawn = plot(document.getElementById("trend"), measured.length ? boxes() :
     showgrid: false,
     zeroline: false,
   },
-  yaxis: { title: { text: measured.length ? asText(data.title) : "Lots" }, gridcolor: colour("rule"), zeroline: false },
-}).then((chart) => {
-  chart.on("plotly_click", ({ points: [point] }) => {
-    if (point.data.type === "scatter") {
-      location.href = `/lot?${new URLSearchParams({ id: data.points[point.pointIndex][2] })}`;
-    }
-  });
+  yaxis: titledAxis(measured.length ? asText(data.title) : "Lots"),
+}).then(() => {
+  const open = (point) => (location.href = `/lot?${new URLSearchParams({ id: data.points[point][2] })}`);
+  if (data.points.length) walkable(chart, "Each lot's value", 1, open);
 });
