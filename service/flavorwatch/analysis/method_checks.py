@@ -144,5 +144,5 @@ def _check_drift(method: Method, result: Identification) -> Iterator[Finding]:
         yield Finding(
             Flag.RETENTION_DRIFT,
             f"Peaks have moved by {shift_s:+.1f} s at {time_s:.0f} s, past the limit of "
-            f"{limit_s:.1f} s. Check the flow and the column, or update the method's times.",
+            f"{limit_s:.1f} s. Check the flow and the column, or run `flavorwatch method update`.",
         )

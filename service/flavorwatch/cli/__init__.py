@@ -59,6 +59,7 @@ for command in (
 app.add_typer(method_app := new_app("Method files."), name="method")
 method_app.command()(method.propose)
 method_app.command()(method.learn)
+method_app.command()(method.update)
 
 app.add_typer(samples_app := new_app("Sample sheets."), name="samples")
 samples_app.command("import")(samples.import_sheet)

@@ -1,13 +1,19 @@
-"""`flavorwatch method propose` and `learn`."""
+"""`flavorwatch method propose`, `learn` and `update`."""
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from flavorwatch.errors import UserError
+from flavorwatch.cli.ledgers import opened
+from flavorwatch.cli.options import Config, Ledger
+from flavorwatch.cli.output import print_table
+from flavorwatch.errors import RefusedError, UserError
 from flavorwatch.libraries.entry import Phase
+
+if TYPE_CHECKING:
+    from flavorwatch.chromatography.run import Run
 
 
 def propose(
@@ -84,10 +90,7 @@ def learn(
     force: Annotated[bool, typer.Option("--force", help="Replace an existing file.")] = False,
 ) -> None:
     """Add spectra and peak widths to a method file."""
-    if out.is_dir():
-        raise UserError(f"--out needs the method file's name, such as method.toml, not {out}.")
-    if out.exists() and not force:
-        raise UserError(f"{out} exists. Choose another --out, or give --force to replace it.")
+    _check_out(out, force=force)
     if not (paths or library):
         raise UserError("There is nothing to learn from. Give calibrant runs, or --library.")
 
@@ -108,6 +111,73 @@ def learn(
     print(f"Wrote {out}, with spectra or peak widths for {count} of its compounds.")
     if refusals:
         raise typer.Exit(1)
+
+
+def update(
+    method: Annotated[Path, typer.Argument(help="Your method file.")],
+    run: Annotated[str, typer.Argument(help="A run's file, or its name in the ledger.")],
+    out: Annotated[
+        Path | None, typer.Option(help="The updated method file. Without it, nothing is written.")
+    ] = None,
+    ladder: Annotated[
+        Path | None, typer.Option(help="An alkane run, for a method with indices.")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace an existing file.")] = False,
+    ledger: Ledger = None,
+    config: Config = None,
+) -> None:
+    """Move a method's times, ratios and spectra to those of a run, as after a column change.
+
+    A compound whose peak is in doubt only shifts with its neighbours, and the exit status is 1.
+    """
+    if out:
+        _check_out(out, force=force)
+
+    from flavorwatch.files import replacing
+    from flavorwatch.propose.references import as_reference, read_ladder
+    from flavorwatch.propose.updating import updated_method
+
+    reference = as_reference(run, _run_named(run, ledger, config))
+    text, moves = updated_method(method, reference, read_ladder(ladder) if ladder else ())
+    rows = (
+        (
+            each.compound,
+            *(round(time_s, 1) for time_s in (each.old_s, each.new_s, each.new_s - each.old_s)),
+            f"ESTIMATED, since {each.doubt}" if each.doubt else each.changes,
+        )
+        for each in moves
+    )
+    print_table(["compound", "was (s)", "now (s)", "shift (s)", "also"], rows)
+    unsure = sum(bool(each.doubt) for each in moves)
+    print(f"Found {len(moves) - unsure} of {len(moves)} compounds.", end=" ")
+    if out:
+        with replacing(out) as method_file:
+            method_file.write_text(text, encoding="utf-8")
+    print(f"Wrote {out}." if out else "Nothing was written. Give --out to save it.")
+    if unsure:
+        _warn("Confirm each estimated time with a standard.")
+        raise typer.Exit(1)
+
+
+def _run_named(name: str, ledger: Path | None, config: Path | None) -> "Run":
+    from flavorwatch.interface.runs import read_run
+
+    if Path(name).exists():
+        try:
+            return read_run(name)
+        except RefusedError as error:
+            raise UserError(f"{name} cannot be used: {error}") from error
+    with opened(ledger, config) as records:
+        if not records.layout.format.exists():
+            raise UserError(f"{name} is no file. Check the path, or give the --ledger that has it.")
+        return records.read_run(name)
+
+
+def _check_out(out: Path, *, force: bool) -> None:
+    if out.is_dir():
+        raise UserError(f"--out needs the method file's name, such as method.toml, not {out}.")
+    if out.exists() and not force:
+        raise UserError(f"{out} exists. Choose another --out, or give --force to replace it.")
 
 
 def _warn(message: str) -> None:

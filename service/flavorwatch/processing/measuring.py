@@ -43,13 +43,13 @@ class Measurement:
     dated: bool
     sample_name: str | None
     instrument: str | None
-    acquisition_method: str | None
     simulated: bool
     identified_by: str | None
     analysis: Analysis
     trace: bytes
     signature: Signature | None
     scans: bytes | None
+    acquisition_method: str | None = None
 
 
 def ladder_in_force(ladders: Sequence[Ladder], method: Method, at: datetime) -> Ladder | None:
@@ -92,11 +92,11 @@ def measure(
         run.acquired_at is not None,
         run.sample_name,
         run.instrument,
-        run.acquisition_method,
         run.simulated,
         ladder.run_id if ladder else None,
         analysis,
         trace.getvalue(),
         signature_of(run),
         pack(run) if isinstance(source, Path) else None,
+        run.acquisition_method,
     )

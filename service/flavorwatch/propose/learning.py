@@ -10,7 +10,7 @@ from flavorwatch.analysis.identify import Identification
 from flavorwatch.analysis.shares import Share
 from flavorwatch.arrays import Floats
 from flavorwatch.chromatography.components import component_of
-from flavorwatch.method.definition import Compound
+from flavorwatch.method.definition import Compound, Method
 from flavorwatch.propose.references import MASSES
 
 _MOST_IONS = 30
@@ -22,6 +22,20 @@ _USUAL_TOLERANCE_PERCENT = Compound.model_fields["width_tolerance_percent"].defa
 _ALLOWANCE = 2.0
 # An isomer can double a peak's height, so the widths are held to well above the tallest seen.
 _OVERLOAD = 3.0
+
+
+def with_compounds(method: Method, compounds: Sequence[Compound]) -> Method:
+    """Return a method with other forms of its compounds, to be tried on a run."""
+    # A copy would bring along what the method has cached of the old ones.
+    fields: dict[str, Any] = {name: getattr(method, name) for name in Method.model_fields}
+    fields["compounds"] = tuple(compounds)
+    return Method.model_construct(**fields)
+
+
+def without_widths(method: Method) -> Method:
+    """Return a method whose old widths cannot rule out the peaks that are to give new ones."""
+    unshaped = {"width_s": None, "foot_width_s": None}
+    return with_compounds(method, [each.model_copy(update=unshaped) for each in method.compounds])
 
 
 def shares_found(results: Sequence[Identification], number: int) -> list[Share]:

@@ -12,9 +12,9 @@ from flavorwatch.chromatography.survey import Survey
 from flavorwatch.chromatography.traces import nominal_mass
 from flavorwatch.libraries.entry import Entry, entries_of
 from flavorwatch.method.definition import Compound
-from flavorwatch.method.loading import load_method, method_text, parse_method
+from flavorwatch.method.loading import load_method, parse_method
 from flavorwatch.method.results import Alkane
-from flavorwatch.propose.learning import learnt_keys, shares_found, spectrum_key
+from flavorwatch.propose.learning import learnt_keys, shares_found, spectrum_key, without_widths
 from flavorwatch.propose.references import MASSES
 from flavorwatch.tables.settings import MAX_FILE_MB
 from flavorwatch.tables.text import decode, read_bytes
@@ -34,13 +34,8 @@ def taught_method(
     What the runs show replaces what the method said. A library only fills in a missing spectrum.
     """
     method = load_method(path)
-    # The old widths must not rule out the peaks from which the new ones are to come.
-    unshaped = {"width_s": None, "foot_width_s": None}
-    compounds = tuple(compound.model_copy(update=unshaped) for compound in method.compounds)
-    blind = parse_method(method_text(method.model_copy(update={"compounds": compounds})), str(path))
+    blind, document = without_widths(method), editable(path)
     results = [identify(survey, blind, ladder) for survey in surveys]
-    text = decode(read_bytes(path, MAX_FILE_MB), str(path), "Save the file as UTF-8.")
-    document = tomlkit.parse("\n".join(text.replace("\xa0", " ").splitlines()) + "\n")
     tables: Any = document["compound"]
     count = 0
     for number, (compound, table) in enumerate(zip(method.compounds, tables, strict=True)):
@@ -56,6 +51,12 @@ def taught_method(
     taught = tomlkit.dumps(document)
     parse_method(taught, "The method with what was learnt")
     return taught, count
+
+
+def editable(path: Path) -> tomlkit.TOMLDocument:
+    """Return a method file as a document that keeps its comments and layout."""
+    text = decode(read_bytes(path, MAX_FILE_MB), str(path), "Save the file as UTF-8.")
+    return tomlkit.parse("\n".join(text.replace("\xa0", " ").splitlines()) + "\n")
 
 
 def _from_library(compound: Compound, library: Sequence[Entry]) -> dict[str, Any]:
