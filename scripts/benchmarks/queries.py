@@ -25,7 +25,11 @@ def queries(folder):
     clients = [duckdb.connect(folder / name / "ledger.duckdb", read_only=True) for name in "21"]
     section = MANUAL.read_text().split("## Everyday queries")[1].split("\n## ")[0]
     for title, query in re.findall(r"(.+)\n\n```sql\n([^`]+)```", section):
-        works = [lambda c=client, q=query: c.execute(q).fetchall() for client in clients]
+        # Format 1 does not know a second export from a run.
+        texts = query, query.replace(" AND export_of IS NULL", "")
+        works = [
+            lambda c=c, q=q: c.execute(q).fetchall() for c, q in zip(clients, texts, strict=True)
+        ]
         ours, theirs = median_seconds(*works)
         yield title, f"{ours:.3f}", f"{theirs:.3f}", f"{theirs / ours:.1f}x"
 

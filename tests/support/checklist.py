@@ -38,7 +38,8 @@ class Row:
 class Notes:
     """`released` has the amounts and the faults that a person saw when releasing each sample.
 
-    `signed` has the amounts that were signed for, once the lab has asked for signatures.
+    `signed` has the amounts that were signed for, once the lab has asked for signatures, and
+    `spared` those that could ship by then.
     """
 
     rows: list[Row] = field(default_factory=list)
@@ -47,6 +48,7 @@ class Notes:
     released: dict[str, tuple] = field(default_factory=dict)
     ever_qcs: set[str] = field(default_factory=set)
     signed: dict[str, list] | None = None
+    spared: dict[str, list] = field(default_factory=dict)
     has_gap: bool = False
 
     def row(self, run):
@@ -99,12 +101,12 @@ class Notes:
         runs, faults = self.runs(sample_id), self.faults(sample_id)
         seen_amounts, seen_faults = self.released.get(sample_id, ((), set()))
         last = max(filter(self.counts, runs), key=lambda run: (run.minute, run.name), default=None)
+        signed = [*(self.signed or {}).get(sample_id, ()), *self.spared.get(sample_id, ())]
         is_released = last and self.amount(last) in seen_amounts and faults <= seen_faults
         found = {
             "specification": not last or self.amount(last) > last.limit,
             "hold": sample_id in self.held or any(run.held for run in runs),
-            "sign_off": self.signed is not None
-            and not (last and self.amount(last) in self.signed.get(sample_id, ())),
+            "sign_off": self.signed is not None and not (last and self.amount(last) in signed),
             "ledger": self.has_gap,
         }
         return (set() if is_released else faults) | {gate for gate in found if found[gate]}

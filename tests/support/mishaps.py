@@ -58,7 +58,9 @@ def measurement(run, number, minute):
     findings = () if run.standard else (Finding(Flag.INTERNAL_STANDARD_MISSING, "None."),)
     analysis = Analysis(240, 40.0, 160.0, 5e3, findings=findings, signals=signals)
     at, signature = START + timedelta(minutes=minute), Signature(number, 240, (0.0,), 0.0, 0.0)
-    return Measurement(at, run.dated, None, None, True, None, analysis, b"", signature, b"scans")
+    return Measurement(
+        at, run.dated, None, None, None, True, None, analysis, b"", signature, b"scans"
+    )
 
 
 class Mishaps(RuleBasedStateMachine):
@@ -226,7 +228,8 @@ class Mishaps(RuleBasedStateMachine):
     def the_lab_asks_for_signatures_or_a_person_signs(self, number):
         notes = self.notes
         if notes.signed is None:
-            notes.signed = {sample_id: notes.amounts(sample_id) for sample_id in self.shipping()}
+            notes.signed = {}
+            notes.spared = {sample_id: notes.amounts(sample_id) for sample_id in self.shipping()}
             self.ledger.set_sign_off("every_lot", reason="test")
         elif run := self.pick(number):
             with suppress(UserError):

@@ -23,14 +23,16 @@ if TYPE_CHECKING:
 
 Several = PathText | Sequence[PathText]
 
+_MOST_DIFFERENCES = 10_000
+
 
 @dataclass
 class Outcome:
     """What a sheet or a person's word changed.
 
-    `samples` has the state and reason of each sample that changed, `differences` its numbers before
-    and after, and `runs` counts the runs. `notes` say where a sheet does not act as it reads.
-    `refused` has the runs that had to be read again, and could not be.
+    `samples` has the state and reason of each sample that changed, `differences` the first 10,000
+    numbers before and after, and `runs` counts the runs. `notes` say where a sheet does not act as
+    it reads. `refused` has the runs that had to be read again, and could not be.
     """
 
     samples: dict[str, tuple[str | None, str | None]] = field(default_factory=dict)
@@ -136,7 +138,8 @@ class LedgerChanges(LedgerReader):
 
         def hear(sample_id: str, before: SampleRecord, now: SampleRecord) -> None:
             outcome.samples[sample_id] = now.release, now.reason
-            outcome.differences += differences(sample_id, before, now, least_percent=0.01)
+            if len(outcome.differences) < _MOST_DIFFERENCES:
+                outcome.differences += differences(sample_id, before, now, least_percent=0.01)
 
         begin = self.writer.rehearsal if self._is_rehearsal else self.writer.change
         with begin(self.author, why) as change:

@@ -12,7 +12,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from flavorwatch.files import replacing
-from flavorwatch.ledger.connection import files_query, scratch, write_query
+from flavorwatch.ledger.connection import files_query, for_the_log, pattern, scratch, write_query
 from flavorwatch.ledger.gaps import whole_log
 from flavorwatch.ledger.layout import Layout
 from flavorwatch.ledger.parts import Head, Part, Seal, parts_in, read_seal
@@ -24,6 +24,13 @@ DELETE_AFTER_S = 60.0
 
 # Each query opens the files since the tables, so there are never many, nor many records in them.
 MOST_FILES, MOST_RECORDS = 16, 2048
+
+# A group of rows is held in memory, so its size follows that of the largest records.
+_GROUP_VALUES = 2**21
+_VALUES_A_ROW = """
+    SELECT max(total) FROM (
+      SELECT sum(num_values / row_group_num_rows) AS total FROM parquet_metadata(?)
+      GROUP BY file_name, row_group_id)"""
 
 
 @contextmanager
@@ -76,7 +83,9 @@ def _join(parts: Sequence[Part], folder: Path) -> Part:
     _require_intact(parts)
     head, query = Head(parts[-1].last, parts[-1].link), files_query(part.path for part in parts)
     with scratch() as connection:
-        return write_query(connection, folder, parts[0].first, head, f"FROM {query}")
+        widest = connection.execute(_VALUES_A_ROW, [[pattern(part.path) for part in parts]])
+        options = for_the_log(_GROUP_VALUES / (widest.fetchall()[0][0] or 1))
+        return write_query(connection, folder, parts[0].first, head, f"FROM {query}", options)
 
 
 def _require_intact(parts: Sequence[Part]) -> None:

@@ -22,7 +22,6 @@ _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
 
 # By default DuckDB keeps the memory of a compaction for the next one, which is days away.
 _FRUGAL = {"allocator_flush_threshold": "4MB", "allocator_bulk_deallocation_flush_threshold": "4MB"}
-_FOR_THE_LOG = "COMPRESSION zstd, COMPRESSION_LEVEL 1, ROW_GROUP_SIZE 2048"
 _QUIET = "SET enable_progress_bar = false;"
 
 
@@ -47,10 +46,18 @@ def open_views(layout: Layout, *, threads: int | None = None) -> Connection:
     return connection
 
 
-def copy_to(connection: Connection, query: str, path: Path, options: str = _FOR_THE_LOG) -> None:
+def for_the_log(group_rows: float = 2048) -> str:
+    """Return the options for a file of the log. Large records need groups of fewer rows."""
+    rows = int(min(max(group_rows, 1), 2048))
+    return f"COMPRESSION zstd, COMPRESSION_LEVEL 1, ROW_GROUP_SIZE {rows}"
+
+
+def copy_to(connection: Connection, query: str, path: Path, options: str = "") -> None:
     """Write a query's rows as a Parquet file. A group of rows is held in memory at a time."""
     try:
-        target = f"{literal(str(path))} (FORMAT parquet, {options}, USE_TMP_FILE false)"
+        target = (
+            f"{literal(str(path))} (FORMAT parquet, {options or for_the_log()}, USE_TMP_FILE false)"
+        )
         connection.execute(f"COPY ({query}) TO {target}")
     except duckdb.IOException as error:
         raise OSError(f"Cannot write to the ledger: {one_line(error)}") from error
@@ -62,7 +69,7 @@ def write_query(
     first: int,
     head: Head,
     query: str,
-    options: str = _FOR_THE_LOG,
+    options: str = "",
 ) -> Part:
     """Write a query's rows as one of the ledger's files."""
 

@@ -17,6 +17,7 @@ from flavorwatch.ledger.connection import (
     Connection,
     copy_to,
     files_query,
+    for_the_log,
     literal,
     pattern,
     scratch,
@@ -26,6 +27,7 @@ from flavorwatch.ledger.records import BODIES, Body, Record, kind_of
 
 KINDS: dict[str, type[Body]] = {kind_of(body): body for body in BODIES}
 
+_GROUP_BYTES = 2**23
 _SCALARS = {
     bool: "BOOLEAN",
     int: "BIGINT",
@@ -119,7 +121,7 @@ def write_records(
             f" format = 'newline_delimited', maximum_object_size = {buffer},"
             " hive_partitioning = false)"
         )
-        copy_to(connection, query, path)
+        copy_to(connection, query, path, for_the_log(_GROUP_BYTES / max(longest, 1)))
     finally:
         lines.unlink(missing_ok=True)
     return head

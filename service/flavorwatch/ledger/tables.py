@@ -12,7 +12,7 @@ from flavorwatch.ledger.views import View, all_views, edition
 
 # Queries read these, and Snappy unpacks fastest. A nested row takes far more memory to write.
 _FLAT = "COMPRESSION snappy, ROW_GROUP_SIZE 122880"
-_NESTED = "COMPRESSION snappy, ROW_GROUP_SIZE 32768"
+_NESTED = "COMPRESSION snappy, ROW_GROUP_SIZE 32768, ROW_GROUP_SIZE_BYTES '64MB'"
 
 
 def table_of(layout: Layout, view: View, upto: int) -> Part | None:
@@ -32,6 +32,8 @@ def write_tables(layout: Layout, upto: int) -> None:
             old = files_query([sound[-1].path if sound else empty_file(folder)])
             query = view.renewed(old, view.records_in(new))
             with scratch() as connection:
+                # DuckDB limits a group's bytes only if it need not keep the order of the rows.
+                connection.execute("SET preserve_insertion_order = false")
                 options = _FLAT if view.kind else _NESTED
                 write_query(connection, folder, 0, Head(upto), query, options)
 
