@@ -225,13 +225,16 @@ class RunEvidence:
         """Prefer the method's spectrum, then the strongest calibrant's, then the method's ions."""
         if compound.spectrum:
             return Reference(_spectrum(dict(compound.spectrum)), "the method's spectrum")
-        name = place.curve.points[-1].run if place and place.curve.points else ""
-        if place and (run_id := place.calibrants.get(name, self.run_id)) != self.run_id:
+        calibrants = self._calibration[1]
+        # An internal standard has no curve, and is the same in every calibrant.
+        names = [each.run for each in place.curve.points] if place else list(calibrants)
+        if names and (run_id := calibrants.get(names[-1], self.run_id)) != self.run_id:
             calibrant = self._calibrant(run_id)
-            if spectrum := calibrant._spectrum_of(compound):
-                peak = calibrant._signals[compound.name].evidence
-                ratios = {each.mz: each.measured for each in peak.ratios} if peak else {}
-                return Reference(spectrum, f"the calibrant {name}", ratios)
+            signal = calibrant._signals.get(compound.name)
+            peak = signal.evidence if signal and signal.rt_s else None
+            if peak and (spectrum := calibrant._spectrum_of(compound)):
+                ratios = {each.mz: each.measured for each in peak.ratios}
+                return Reference(spectrum, f"the calibrant {names[-1]}", ratios)
         if compound.quantifier_mz and compound.qualifier_ratios:
             masses = map(nominal_mass, (compound.quantifier_mz, *compound.qualifier_mz))
             ions = dict(zip(masses, (1.0, *compound.qualifier_ratios), strict=True))

@@ -80,7 +80,7 @@ def _named(result: CompoundResult, run: RunEvidence) -> list[object]:
 
 
 def _most_wanted(run: RunEvidence) -> list[str]:
-    """Choose those with a specification, then those in doubt or corrected, then those with an amount."""
+    """Choose those with a specification, then those in doubt or corrected, then any amount."""
     limited = {each.compound for each in run.method.specifications} if run.method else set()
 
     def rank(result: CompoundResult) -> tuple[bool, bool, bool, float]:

@@ -68,7 +68,10 @@ def top_of(peak: CompoundPeak) -> float:
         most = _MOST_ABOVE * max((1.0, *peak.compound.qualifier_ratios)) * tops[0]
         tops = [min(top, most) for top in tops]
     # Noise that filled the chart would look like peaks.
-    return 1.12 * max([QUANTITATION_NOISES * (peak.signal.noise or 0), *tops]) or 1.0
+    return (
+        1.12 * max([QUANTITATION_NOISES * (peak.signal.noise or 0), peak.signal.height or 0, *tops])
+        or 1.0
+    )
 
 
 def _thinned(times_s: Floats, counts: Floats) -> tuple[Floats, Floats]:

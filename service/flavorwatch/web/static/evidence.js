@@ -1,7 +1,7 @@
 // A compound's evidence: its ion traces, its spectrum and its place on the calibration curve.
 "use strict";
 
-const TRACE_MARGIN = { l: 3.8 * rem, r: 0.6 * rem, t: 1.9 * rem, b: 2.7 * rem };
+const TRACE_MARGIN = { l: 3.8 * rem, r: 0.6 * rem, t: 2.6 * rem, b: 2.7 * rem };
 const tinted = (name, alpha) => colour(name) + alpha;
 const highestIn = ({ x, y }, [start, end]) => y.reduce((top, count, i) => (start <= x[i] && x[i] <= end ? Math.max(top, count) : top), 0);
 
@@ -39,10 +39,10 @@ function peakTraces(chart, { matched, proposal }) {
   }
   if (proposal) areas.push(shaded(outline(quantifier, proposal.limits, proposal.baseline), tinted("good", "40")));
   if (chart.counted && chart.apex) {
-    const reach = quantifier.x[1] - quantifier.x[0];
-    const own = { x: quantifier.x, y: (chart.parts.find((part) => part.own) ?? quantifier).y };
+    const [[start, end], [left, right]] = [chart.limits, chart.baseline];
+    const floor = left + ((right - left) * (chart.apex - start)) / (end - start);
     marks.push({
-      x: [chart.apex], y: [highestIn(own, [chart.apex - reach, chart.apex + reach])], mode: "markers", showlegend: false,
+      x: [chart.apex], y: [floor + chart.height], cliponaxis: false, mode: "markers", showlegend: false,
       marker: { color: colour("ink"), size: 7 }, hoverinfo: "text",
       hovertext: [`Apex at ${chart.apex} s<br>height ${figure(chart.height)}<br>area ${figure(chart.area)}`],
     });
@@ -90,7 +90,7 @@ async function drawPeak(section, chart) {
     button.onclick = () => draw({ [option]: (button.ariaPressed = !view[option]) });
   }
   const form = document.getElementById("integrate");
-  if (form) offerLimits(form, element, chart, draw);
+  if (form?.elements.from_s) offerLimits(form, element, chart, draw);
 }
 
 async function drawCurve(element, { coefficients: [c0, c1, c2], points, own: [amount, response], unit, ...curve }) {

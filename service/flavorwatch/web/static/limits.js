@@ -47,7 +47,7 @@ function offerLimits(form, element, chart, draw) {
     handle.onkeydown = (event) => {
       const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
       if (step) move(side, scans[side] + step * (event.shiftKey ? 5 : 1));
-      else if (event.key === "Enter") (form.elements.reason ?? inputs[0]).focus();
+      else if (event.key === "Enter") form.querySelector("button")?.click();
       else return;
       event.preventDefault();
     };
