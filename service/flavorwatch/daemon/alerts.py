@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _RETRY_AFTER_S = 30.0
 _MOST_LINES = 20
 # How the names of incidents.sql begin.
-_RECORDED = "run ", "agreement "
+_RECORDED = "run ", "agreement ", "screen "
 
 
 def open_apprise(urls: Sequence[str]) -> "Apprise":

@@ -20,3 +20,18 @@ WHERE (status = 'refused' OR verdict = 'fail') AND (
 UNION ALL
 SELECT 'agreement ' || agreement_id, subject || ': ' || alert, true
 FROM agreement WHERE in_use AND alert IS NOT NULL
+-- And each run with an unexpected component, until that is accepted or the run is excluded.
+UNION ALL
+SELECT 'screen ' || run_id AS name,
+  sample_id || ': ' || file_name || ' holds an unexpected component at ' || string_agg(
+    printf('%.1f s (m/z %d)', rt_s, base_mz)
+      || coalesce(printf(', perhaps %s (match %.2f)', library_name, match), ''),
+    ', and at ' ORDER BY size_percent DESC
+  ) || '.',
+  true
+FROM deviations JOIN runs USING (run_id)
+WHERE difference <> 'missing' AND accepted_by IS NULL AND NOT excluded AND export_of IS NULL AND (
+  list_contains($announced, 'screen ' || run_id)
+  OR run_id IN (SELECT key FROM history WHERE seq > $seq AND kind IN ('screen', 'amendment'))
+)
+GROUP BY run_id, sample_id, file_name

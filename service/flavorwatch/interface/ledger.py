@@ -12,6 +12,7 @@ from flavorwatch.errors import UserError
 from flavorwatch.interface.changes import Outcome, Several, required, several
 from flavorwatch.interface.reading import PathText
 from flavorwatch.interface.reviewing import Reviewing
+from flavorwatch.interface.screening import Screening
 
 if TYPE_CHECKING:
     from flavorwatch.ledger.records import LimitsRecord
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     from flavorwatch.processing.repairing import Repair
 
 
-class Ledger(Reviewing):
+class Ledger(Reviewing, Screening):
     """A ledger's folder, which is made when it is first used unless `create` is false.
 
     It may be open beside the daemon and any other program. `config` is a configuration file, whose

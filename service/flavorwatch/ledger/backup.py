@@ -33,7 +33,7 @@ def back_up(layout: Layout, destination: Path) -> Verification:
         write_seal(copy, read_seal(layout))
     for part in parts[-1:]:
         write_receipt(copy, part.first, part.last)
-    for folder in "bundles", "traces", "scans":
+    for folder in "bundles", "libraries", "traces", "scans":
         _copy(layout, copy, list(layout.folder.glob(f"{folder}/[!.]*/[!.]*")))
     write_empty_files(copy)
     mend_tables(copy)

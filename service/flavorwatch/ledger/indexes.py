@@ -89,6 +89,17 @@ def _index_scans(state: "LedgerState", record: Record[records.ScansRecord]) -> N
     signature = record.body.signature
     signed = (signature.key, _json(signature)) if signature else (None, None)
     _replace(state, "scans", record.key, record.body.size, record.recorded_at, *signed)
+    state.rows("INSERT OR IGNORE INTO resolved (run_id, waits) VALUES (?, true)", record.key)
+
+
+def _index_components(state: "LedgerState", record: Record[records.ComponentsRecord]) -> None:
+    mz_range = record.body.mz_range or (None, None)
+    _replace(state, "resolved", record.key, False, record.body.resolved, *mz_range)
+
+
+def _index_screen(state: "LedgerState", record: Record[records.ScreenRecord]) -> None:
+    if (run := state.runs.find(record.key)) and run.role is Role.SAMPLE:
+        state.grounds.make_due(run.sample_id)
 
 
 def _index_sheet(state: "LedgerState", record: Record[records.SheetRecord]) -> None:
@@ -202,6 +213,8 @@ _INDEXES: dict[type[records.Body], Any] = {
     records.RunRecord: _index_run,
     records.FileRecord: _index_file,
     records.ScansRecord: _index_scans,
+    records.ComponentsRecord: _index_components,
+    records.ScreenRecord: _index_screen,
     records.SheetRecord: _index_sheet,
     records.WithdrawalRecord: _index_rows,
     records.AmendmentRecord: _index_amendment,

@@ -71,6 +71,10 @@ class Layout:
         """Return the file that keeps a run's scans."""
         return self.folder / "scans" / run_id[:2] / f"{run_id}.scans"
 
+    def library(self, sha256: str) -> Path:
+        """Return the file that keeps a library of spectra."""
+        return self.folder / "libraries" / sha256[:2] / f"{sha256}.msp"
+
     def trace(self, run_id: str) -> Path:
         """Return the file that keeps a run's chromatogram for display."""
         return self.folder / "traces" / run_id[:2] / f"{run_id}.npy"

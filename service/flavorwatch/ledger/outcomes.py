@@ -31,6 +31,7 @@ class SampleFlag(StrEnum):
     REPLICATES_DISAGREE = "replicates_disagree"
     INTERNAL_STANDARD_STRONG = "internal_standard_strong"
     INTERNAL_STANDARD_WEAK = "internal_standard_weak"
+    UNEXPECTED_COMPONENT = "unexpected_component"
 
 
 class GateName(StrEnum):
@@ -41,6 +42,7 @@ class GateName(StrEnum):
     QC = "qc"
     SOUND = "sound"
     SPECIFICATION = "specification"
+    SCREEN = "screen"
     HOLD = "hold"
     SIGN_OFF = "sign_off"
     LEDGER = "ledger"

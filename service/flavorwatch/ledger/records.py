@@ -13,6 +13,7 @@ from flavorwatch.analysis.result import Analysis
 from flavorwatch.chromatography.signature import Signature
 from flavorwatch.flags import Finding
 from flavorwatch.ledger.choices import Choice, MethodWait, SharedReading
+from flavorwatch.ledger.components import Component, Deviation, GoodLot, ScreenStatus, Unnamed
 from flavorwatch.ledger.outcomes import (
     Conformity,
     Content,
@@ -361,6 +362,100 @@ class RepairRecord(Body):
     last: int
 
 
+@dataclass(frozen=True, slots=True)
+class ComponentsRecord(Body):
+    """Keyed by run: its components, and the times, masses and heights at which one could show.
+
+    `resolved` is a digest of what the scans gave. It is absent if they and the file were gone.
+    """
+
+    resolved: str | None = None
+    components: tuple[Component, ...] = ()
+    span_s: tuple[float, ...] = ()
+    mz_range: tuple[float, ...] = ()
+    faintest: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class ScreenRecord(Body):
+    """Keyed by run: what is in it that should not be. Only a sample's run has a `status`.
+
+    `basis` is a digest of what it was worked out from. `references` counts the good lots, which
+    are those of `gold_standard`. Sizes are against `internal_standard`, or with none against the
+    whole signal. `reason` says why it was not screened, or else what weakens its screen.
+    """
+
+    basis: str = ""
+    status: ScreenStatus | None = None
+    reason: str | None = None
+    gold_standard: str | None = None
+    references: int = 0
+    internal_standard: str | None = None
+    limit_percent: float | None = None
+    unexpected: tuple[Deviation, ...] = ()
+    missing: tuple[Deviation, ...] = ()
+    unnamed: Unnamed | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ReferenceRecord(Body):
+    """Keyed by method name and product: a person's good lots, or with none their withdrawal.
+
+    They apply to the runs acquired from `since` on. `limit_percent` replaces the learnt limit.
+    """
+
+    method_name: str | None
+    product: str | None
+    lots: tuple[GoodLot, ...] = ()
+    limit_percent: float | None = None
+    since: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class GoldStandardRecord(Body):
+    """Keyed as its `references` are, whose lots here say if they are left out.
+
+    `basis` is a digest of all that is learnt from, and `until` the time of the last lot.
+    """
+
+    references: ReferenceRecord
+    basis: str = ""
+    blank_ids: tuple[str, ...] = ()
+    internal_standard: str | None = None
+    until: datetime | None = None
+
+    @property
+    def run_ids(self) -> list[str]:
+        """The runs that count."""
+        return [lot.run_id for lot in self.references.lots if not lot.left_out]
+
+
+@dataclass(frozen=True, slots=True)
+class AcceptanceRecord(Body):
+    """Keyed by a digest of what it is for: a person's word that a component does no harm.
+
+    It holds up to a size, in one sample or with no `sample_id` in all that have this gold standard.
+    The component is that of `run_id`, at its time in a typical good lot.
+    """
+
+    gold_standard: str
+    sample_id: str | None
+    run_id: str
+    component: Component
+    most_percent: float
+    who: str
+    withdrawn: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class LibraryRecord(Body):
+    """Keyed by file name: the hash of the ledger's copy of a library, or none once withdrawn."""
+
+    sha256: str | None = None
+    spectra: int = 0
+    indexed: int = 0
+
+
 BODIES: tuple[type[Body], ...] = (
     FileRecord,
     SignalRecord,
@@ -383,6 +478,12 @@ BODIES: tuple[type[Body], ...] = (
     CorrectionRecord,
     ReviewRecord,
     SignOffRecord,
+    ComponentsRecord,
+    ScreenRecord,
+    ReferenceRecord,
+    GoldStandardRecord,
+    AcceptanceRecord,
+    LibraryRecord,
 )
 
 

@@ -1,7 +1,9 @@
 """Finding any altered, missing or extra record, by the hash chain, and any damaged file."""
 
+import hashlib
 from contextlib import nullcontext
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import duckdb
 
@@ -11,7 +13,7 @@ from flavorwatch.ledger.encoding import chain, read_records
 from flavorwatch.ledger.gaps import state_head, whole_log
 from flavorwatch.ledger.layout import Layout
 from flavorwatch.ledger.parts import Head, Part, commit_folder, live_parts, parts_in
-from flavorwatch.ledger.records import RepairRecord, RunRecord, ScansRecord
+from flavorwatch.ledger.records import LibraryRecord, RepairRecord, RunRecord, ScansRecord
 from flavorwatch.ledger.scans import read_scans
 from flavorwatch.ledger.tables import are_sound
 from flavorwatch.scoring.bundle import load_bundle
@@ -54,6 +56,11 @@ def verify(layout: Layout, *, holding_still: bool = True) -> Verification:
         for run_id, scans in walk.scans.items()
         if scans.sha256 and read_scans(layout, run_id, scans) is None
     ]
+    found.faults += [
+        f"The kept library {name} is missing or altered. Add it again."
+        for name, sha256 in walk.libraries.items()
+        if sha256 and not _has_hash(layout.library(sha256), sha256)
+    ]
     found.faults = list(dict.fromkeys(found.faults))
     return found
 
@@ -66,6 +73,7 @@ class _Walk:
         self.gaps: list[tuple[int, int, Part]] = []
         self.bundles: set[str] = set()
         self.scans: dict[str, ScansRecord] = {}
+        self.libraries: dict[str, str | None] = {}
 
     def follow(self, part: Part) -> None:
         found, faults = self.found, []
@@ -84,6 +92,8 @@ class _Walk:
                         self.bundles.update(models)
                     case ScansRecord():
                         self.scans[record.key] = record.body
+                    case LibraryRecord(sha256=sha256):
+                        self.libraries[record.key] = sha256
                     case RepairRecord():
                         found.repaired.append(record.body)
         except (duckdb.Error, ValueError, KeyError) as error:
@@ -91,6 +101,10 @@ class _Walk:
             faults.append(f"{part.path} is damaged after record {found.head.seq}: {cause}")
         found.faults += faults
         found.broken += [part] * bool(faults)
+
+
+def _has_hash(file: Path, sha256: str) -> bool:
+    return file.is_file() and hashlib.sha256(file.read_bytes()).hexdigest() == sha256
 
 
 def _file_faults(layout: Layout) -> list[str]:

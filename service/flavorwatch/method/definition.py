@@ -13,6 +13,7 @@ from pydantic import (
     model_validator,
 )
 
+from flavorwatch.libraries.entry import Phase
 from flavorwatch.method.compound import Compound, Name, linked_compounds, named
 from flavorwatch.method.derived import Derived, linked_derived
 from flavorwatch.method.levels import Levels, linked_levels
@@ -36,6 +37,7 @@ class Method(Section):
 
     name: Name
     fast_gc: bool = False
+    column_phase: Phase = Phase.DB_5
     mz_tolerance: PositiveFloat | None = None
     drift_limit_s: PositiveFloat | None = None
     background_limit: PositiveFloat | None = None

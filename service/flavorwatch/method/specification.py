@@ -11,7 +11,7 @@ _PASS_PROBABILITY = 0.8
 
 
 class Specification(Section):
-    """The limits within which a sample passes, on one compound or one model's target.
+    """The limits within which a sample passes, on a compound, a model's target or unnamed peaks.
 
     `compound` may name a derived value. With no `product` or `customer`, it is for all of them.
     """
@@ -20,6 +20,7 @@ class Specification(Section):
     customer: Name | None = None
     compound: Name | None = None
     quantity: Literal["amount", "area_percent", "height", "area", "odor_activity"] = "amount"
+    unnamed: Literal["largest", "sum"] | None = None
     target: str | None = None
     model: str | None = None
     min: float | None = None
@@ -33,8 +34,15 @@ class Specification(Section):
             raise SettingError(
                 "a specification is for one customer. Repeat it for each.", "customer"
             )
-        if (self.compound is None) == (self.target is None):
-            raise SettingError("a specification is on one thing. Give either compound or target.")
+        if [self.compound, self.target, self.unnamed].count(None) != 2:
+            raise SettingError(
+                "a specification is on one thing. Give either compound or target, or unnamed."
+            )
+        is_plain = self.quantity in ("amount", "area_percent") and not (self.labels or self.model)
+        if self.unnamed and not is_plain:
+            raise SettingError(
+                "unnamed peaks are limited in area percent. Give only max.", "unnamed"
+            )
         if self.compound and (self.labels or self.model):
             raise SettingError("labels and model go with a target, not a compound. Delete them.")
         if self.compound and self.pass_probability != _PASS_PROBABILITY:

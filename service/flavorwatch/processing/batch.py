@@ -9,6 +9,7 @@ from pathlib import Path
 from flavorwatch.ledger.compaction import compact
 from flavorwatch.ledger.records import RunRecord, ScansRecord
 from flavorwatch.ledger.runs import RunSummary
+from flavorwatch.ledger.screens import resolved_as
 from flavorwatch.processing.arrival import Arrival, Purpose, Refusal, path_on_disk
 from flavorwatch.processing.change import Change
 from flavorwatch.processing.intake import Intake, Job
@@ -179,5 +180,7 @@ class Batch:
             self.tally.processed.add(run.run_id)
         else:
             self.tally.known += 1
-            if state.find(ScansRecord, run.run_id) in (None, ScansRecord()):
+            if state.find(ScansRecord, run.run_id) in (None, ScansRecord()) or not resolved_as(
+                state, run.run_id
+            ):
                 self._submit([scans_job(state, run, self.processing)])

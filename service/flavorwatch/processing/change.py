@@ -37,6 +37,7 @@ from flavorwatch.processing.kept_bundles import KeptBundles
 from flavorwatch.processing.labelling import label_fields
 from flavorwatch.processing.references import References
 from flavorwatch.processing.routing import blanks_after_ladders, method_fields
+from flavorwatch.processing.screening.upkeep import Screens
 from flavorwatch.processing.truth import check_models
 from flavorwatch.release.checks import check, qcs_beside
 from flavorwatch.release.decisions import injections_of
@@ -48,15 +49,22 @@ OnSample = Callable[[str, SampleRecord, SampleRecord], None]
 
 
 class Change:
-    """With no `layout` it is a rehearsal, which writes no file.
+    """Unless it is `saved` it is a rehearsal, which has no `layout` and writes no file.
 
     `on_sample` hears of each sample that changes, as it was and as it is now.
     """
 
     def __init__(
-        self, state: LedgerState, bundles: KeptBundles, author: Author, layout: Layout | None
+        self,
+        state: LedgerState,
+        bundles: KeptBundles,
+        author: Author,
+        layout: Layout,
+        *,
+        saved: bool,
     ) -> None:
-        self.state, self.bundles, self.author, self.layout = state, bundles, author, layout
+        self.state, self.bundles, self.author = state, bundles, author
+        self.layout, self.screens = layout if saved else None, Screens(state, layout, author)
         self.on_sample: list[OnSample] = []
         self.entered: list[str] = []
         self.reassessed: set[str] = set()
@@ -114,11 +122,13 @@ class Change:
         check_models(self.state, self.bundles, due, self.author)
 
     def settle_runs(self) -> None:
-        """Stage the labels, results and QC verdicts that follow from the change so far."""
+        """Stage the labels, results, QC verdicts and screens that follow from the change so far."""
         self._label()
         self.relabel(blanks_after_ladders(self.state, self._moved))
         self._label()
-        self._check([*self._moved, *self._assess()])
+        moved = [*self._moved, *self._assess()]
+        self._check(moved)
+        self.screens.settle(moved)
         self._moved = []
 
     def _move(self, run_id: str, run: RunRecord) -> None:

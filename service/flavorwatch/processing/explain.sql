@@ -7,7 +7,7 @@ FROM samples WHERE sample_id IN getvariable('sample_ids');
 -- Gates
 SELECT gate, CASE WHEN overridden THEN 'overridden' WHEN met THEN 'met' ELSE 'NOT MET' END AS state, reason
 FROM gates WHERE sample_id IN getvariable('sample_ids')
-ORDER BY sample_id, list_position(['identity', 'complete', 'qc', 'sound', 'specification', 'hold'], gate);
+ORDER BY sample_id, list_position(['identity', 'complete', 'qc', 'sound', 'specification', 'screen', 'hold'], gate);
 
 -- Results
 SELECT model, target, value, lower, upper, label, replicates, spread, disagree, simulated, reason
@@ -31,6 +31,23 @@ SELECT file_name, compound, c.status, rt_s, retention_index, height, area, amoun
   c.reason
 FROM compounds c JOIN runs USING (run_id)
 WHERE run_id IN getvariable('run_ids') ORDER BY acquired_at, rt_s, compound;
+
+-- Screen against the references
+SELECT file_name, s.status, reference_count, limit_percent, internal_standard, unnamed_percent,
+  largest_unnamed_percent, largest_unnamed_rt_s, s.reason
+FROM screens s JOIN runs USING (run_id) WHERE run_id IN getvariable('run_ids') ORDER BY acquired_at;
+
+-- Unexpected and missing components
+SELECT file_name, d.* EXCLUDE (run_id) FROM deviations d JOIN runs USING (run_id)
+WHERE run_id IN getvariable('run_ids') ORDER BY acquired_at, rt_s;
+
+-- Acceptances that it may rest on
+SELECT coalesce(sample_id, 'every lot') AS accepted_in, rt_s, most_percent, who, why, accepted_at
+FROM acceptances
+WHERE (sample_id IS NULL OR sample_id IN getvariable('sample_ids')) AND gold_standard IN (
+  SELECT gold_standard FROM screens WHERE run_id IN getvariable('run_ids') AND unexpected_count > 0
+)
+ORDER BY accepted_at;
 
 -- Predictions
 SELECT file_name, model, target, p.status, value, label, probability, drivers, p.reason

@@ -96,7 +96,7 @@ def _replay(layout: Layout, state: LedgerState, run: RunSummary) -> tuple[bool, 
     used = [each for each in references.ladders_for(method) if each.run_id == run.identified_by]
     for source in _sources(layout, state, run):
         try:
-            signal = SignalRecord(measure(source, method, used, None).analysis)
+            signal = SignalRecord(measure(source, method, used, None, resolve=False).analysis)
         except (OSError, RefusedError):
             continue
         origin = "its raw file" if isinstance(source, Path) else "its kept scans (the file is gone)"

@@ -12,6 +12,8 @@ from flavorwatch.errors import IncompleteError, RefusedError, own_fault
 from flavorwatch.ledger.records import ScansRecord
 from flavorwatch.ledger.runs import RunSummary
 from flavorwatch.ledger.scans import read_scans
+from flavorwatch.ledger.screens import gold_standards, resolved_as
+from flavorwatch.ledger.state import LedgerState
 from flavorwatch.ledger.store import Store
 from flavorwatch.processing.arrival import Arrival, Purpose, Refusal
 from flavorwatch.processing.marks import marks_of
@@ -69,6 +71,17 @@ def kept_scans(store: Store, job: Job) -> KeptScans | None:
     run_id = job.known.run_id
     packed = read_scans(store.layout, run_id, store.glance().find(ScansRecord, run_id))
     return KeptScans(packed, job.known.at) if packed else None
+
+
+def _resolves(state: LedgerState, job: Job, seen: Arrival) -> bool:
+    """Say whether to resolve a run into components now, which takes as long as reading it.
+
+    Where no screen waits for them, a run that has just ended gets its row first.
+    """
+    if seen.from_scans:
+        return not resolved_as(state, seen.run_id)
+    is_awaited = job.urgency is Urgency.NEW and seen.processing.keeps_scans
+    return not is_awaited or bool(gold_standards(state))
 
 
 class Intake:
@@ -157,9 +170,12 @@ class Intake:
             given = for_new_file(state, given, seen.path)
         seen, references = replace(seen, processing=given), References(state)
         try:
+            resolve = _resolves(state, job, seen)
             outcome, *shared = (
-                worker.measure(source, method, references.ladders_for(method), given.zone)
-                for method in (given.method, *given.shared_by)
+                worker.measure(
+                    source, each, references.ladders_for(each), given.zone, resolve and not n
+                )
+                for n, each in enumerate((given.method, *given.shared_by))
             )
         except RefusedError as error:
             refusal = Refusal(str(error), transient=isinstance(error, IncompleteError))

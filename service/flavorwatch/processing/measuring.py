@@ -9,6 +9,7 @@ from pathlib import Path
 from flavorwatch import clock
 from flavorwatch.analysis.result import Analysis
 from flavorwatch.chromatography.signature import Signature, signature_of
+from flavorwatch.ledger.records import ComponentsRecord
 from flavorwatch.method.definition import Method
 from flavorwatch.method.results import Alkane
 from flavorwatch.readers.formats import read_run
@@ -50,6 +51,7 @@ class Measurement:
     signature: Signature | None
     scans: bytes | None
     acquisition_method: str | None = None
+    components: ComponentsRecord | None = None
 
 
 def ladder_in_force(ladders: Sequence[Ladder], method: Method, at: datetime) -> Ladder | None:
@@ -64,13 +66,18 @@ def needs_ladder(method: Method) -> bool:
 
 
 def measure(
-    source: Path | KeptScans, method: Method | None, ladders: Sequence[Ladder], zone: tzinfo | None
+    source: Path | KeptScans,
+    method: Method | None,
+    ladders: Sequence[Ladder],
+    zone: tzinfo | None,
+    resolve: bool = True,
 ) -> Measurement:
-    """Read a run and find its peaks and compounds. `ladders` are in order of acquisition."""
+    """Find a run's peaks and compounds, and `resolve` its components. `ladders` are by time."""
     # Imported here, so that only the workers pay for Numba.
     import numpy as np
 
     from flavorwatch.analysis.analyse import analyse
+    from flavorwatch.processing.screening.compositions import resolved
     from flavorwatch.readers.packed import pack, unpack
 
     run = read_run(source) if isinstance(source, Path) else unpack(source.packed)
@@ -99,4 +106,5 @@ def measure(
         signature_of(run),
         pack(run) if isinstance(source, Path) else None,
         run.acquisition_method,
+        resolved(run) if resolve else None,
     )

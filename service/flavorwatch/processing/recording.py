@@ -8,6 +8,7 @@ from flavorwatch.files import replacing
 from flavorwatch.ledger.choices import Choice, SharedReading
 from flavorwatch.ledger.encoding import digest_of
 from flavorwatch.ledger.records import (
+    ComponentsRecord,
     FileRecord,
     RunRecord,
     RunStatus,
@@ -17,6 +18,7 @@ from flavorwatch.ledger.records import (
 )
 from flavorwatch.ledger.runs import RunSummary
 from flavorwatch.ledger.scans import keep_scans
+from flavorwatch.ledger.screens import resolved_as
 from flavorwatch.processing.arrival import Arrival, Purpose, Refusal, path_on_disk, path_text
 from flavorwatch.processing.change import Change
 from flavorwatch.processing.measuring import Measurement
@@ -32,6 +34,8 @@ def add_arrival(change: Change, arrival: Arrival) -> None:
     if purpose is Purpose.KEEP_SCANS:
         # It is recorded even if the file has gone, so that the search is made only once.
         _keep_scans(change, arrival)
+        if not change.state.has(ComponentsRecord, run_id):
+            _keep_components(change, run_id, ComponentsRecord())
         change.relabel([run_id])
         return
     if purpose is Purpose.READ_AGAIN and not arrival.sha256:
@@ -82,6 +86,14 @@ def _keep_scans(change: Change, arrival: Arrival) -> None:
         record = ScansRecord(measured.signature, *kept)
     if record != earlier:
         change.put(run_id, record)
+    found = measured.components if isinstance(measured, Measurement) else None
+    if found and found.resolved != resolved_as(change.state, run_id):
+        _keep_components(change, run_id, found)
+
+
+def _keep_components(change: Change, run_id: str, components: ComponentsRecord) -> None:
+    change.put(run_id, components)
+    change.reconsider(filter(None, [change.state.runs.find(run_id)]))
 
 
 def _source(change: Change, arrival: Arrival, acquired_at: datetime, status: RunStatus) -> Source:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from flavorwatch.ledger.runs import RunSummary
+from flavorwatch.ledger.screens import unresolved
 from flavorwatch.ledger.state import LedgerState
 from flavorwatch.method.definition import Method
 from flavorwatch.processing.arrival import Purpose, path_on_disk
@@ -111,7 +112,10 @@ def scans_jobs(state: LedgerState, wanted: ProcessingMethod) -> list[Job]:
 
 
 class StaleRuns:
-    """Finds the runs that await a second reading by another ladder or method, once each."""
+    """Finds the runs that await a second reading by another ladder or method, once each.
+
+    After those come the runs that have yet to be resolved into components.
+    """
 
     def __init__(self, kept: KeptBundles) -> None:
         self._kept = kept
@@ -122,4 +126,6 @@ class StaleRuns:
         stale, own = state.runs.stale(), processing.bare()
         untried = [run for run in stale if (run.run_id, run.basis, run.wait) not in self._tried]
         self._tried = {(run.run_id, run.basis, run.wait) for run in stale}
-        return [reread(state, run, method_for(state, self._kept, run, own)) for run in untried]
+        jobs = [reread(state, run, method_for(state, self._kept, run, own)) for run in untried]
+        waiting = () if jobs else unresolved(state, _SCANS_AT_ONCE)
+        return jobs or [replace(scans_job(state, run, own), from_scans=True) for run in waiting]

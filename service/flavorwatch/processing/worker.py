@@ -56,11 +56,12 @@ class Worker:
         method: Method | None,
         ladders: Sequence[Ladder],
         zone: tzinfo | None,
+        resolve: bool = True,
     ) -> Measurement:
         """Do as `measuring.measure` does, or raise WorkerLostError."""
         self.start()
         answer: Measurement | Exception = self._ask(
-            (source, method, ladders, zone), self._timeout_s
+            (source, method, ladders, zone, resolve), self._timeout_s
         )
         if isinstance(answer, Exception):
             raise answer

@@ -30,7 +30,9 @@ class LedgerWriter:
     def change(self, who: str, why: str) -> Iterator[Change]:
         """Make a change, and commit it unless the block raises."""
         with self.store.writing() as state:
-            change = Change(state, self.bundles, Author(clock.now(), who, why), self.layout)
+            change = Change(
+                state, self.bundles, Author(clock.now(), who, why), self.layout, saved=True
+            )
             change.on_sample.append(self._withdraw_certificate)
             yield change
             change.settle()
@@ -40,7 +42,9 @@ class LedgerWriter:
     def rehearsal(self, who: str = "", why: str = "") -> Iterator[Change]:
         """Make a change that can be looked at, and is never committed."""
         with self.store.writing() as state:
-            yield Change(state, self.bundles, Author(clock.now(), who, why), None)
+            yield Change(
+                state, self.bundles, Author(clock.now(), who, why), self.layout, saved=False
+            )
 
     def record(self, arrivals: Sequence[Arrival], who: str, why: str) -> list[Change]:
         """Record arrivals. A run whose results cannot be worked out is refused, by itself."""

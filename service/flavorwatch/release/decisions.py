@@ -8,7 +8,7 @@ from flavorwatch.ledger.state import LedgerState
 from flavorwatch.wording import sentence
 
 # Nobody's word makes a sample meet a specification.
-_FOR_A_PERSON = GateName.IDENTITY, GateName.COMPLETE, GateName.QC, GateName.SOUND
+_FOR_A_PERSON = GateName.IDENTITY, GateName.COMPLETE, GateName.QC, GateName.SOUND, GateName.SCREEN
 
 
 def injections_of(state: LedgerState, sample_id: str) -> list[str]:

@@ -28,6 +28,7 @@ from flavorwatch.release.decisions import decided
 from flavorwatch.release.objections import Objection, weakest
 from flavorwatch.release.requirements import requirements_of
 from flavorwatch.release.results import with_results
+from flavorwatch.release.screen import Screening, unnamed_in
 from flavorwatch.release.sign_off import signed
 from flavorwatch.release.specifications import met_in_words
 from flavorwatch.release.unassigned import unassigned_standards
@@ -107,10 +108,9 @@ def _judge(
 
     def fails(run: RunSummary) -> bool:
         record, alone = records[run.run_id], SampleRecord(None, simulated=run.source.simulated)
-        return (
-            with_results(alone, [record], requirements, 0, last=record)[0].specification
-            is Verdict.FAIL
-        )
+        unnamed = unnamed_in(state, [run])
+        judged, _ = with_results(alone, [record], requirements, 0, last=record, unnamed=unnamed)
+        return judged.specification is Verdict.FAIL
 
     counted = _replicates(sound, against, fails)
     replicates, last = [records[run.run_id] for run in counted], (counted or runs)[-1]
@@ -128,7 +128,9 @@ def _judge(
         requirements,
         method.replicate_tolerance_percent if method else _DEFAULT_TOLERANCE_PERCENT,
         last=records[last.run_id],
+        unnamed=unnamed_in(state, counted),
     )
+    screening = Screening(state, sound, counted)
     objections = [
         *_unsound(runs, sound, records),
         *_other_lots(counted),
@@ -136,9 +138,11 @@ def _judge(
         *Worklist(state).missing_replicates(last.sample_id, runs),
         *(each for run in counted for each in against[run.run_id]),
         *of_results,
+        *screening.objections(),
     ]
     qcs = dict.fromkeys(qc.title for run in counted for qc in brackets[run.run_id].vouching)
-    sample = _with_gates(sample, objections, f"The QCs after it passed: {', '.join(qcs)}.")
+    passed = f"The QCs after it passed: {', '.join(qcs)}."
+    sample = _with_gates(sample, objections, passed, screening.met_in_words())
     flags = [[result.flags for result in run.compounds] for run in replicates]
     seen = SampleRecord(
         None,
@@ -150,11 +154,14 @@ def _judge(
         gates=tuple(gate for gate in sample.gates if not gate.met),
     )
     sample = decided(state, last.sample_id, replace(sample, basis=digest(digest_of(seen), flags)))
-    return signed(state, last.sample_id, sample, earlier)
+    return screening.remarked(signed(state, last.sample_id, sample, earlier))
 
 
-def _with_gates(sample: SampleRecord, objections: list[Objection], passed: str) -> SampleRecord:
+def _with_gates(
+    sample: SampleRecord, objections: list[Objection], passed: str, screened: str
+) -> SampleRecord:
     met = _MET | {GateName.QC: passed, GateName.SPECIFICATION: met_in_words(sample.conformities)}
+    met[GateName.SCREEN] = screened
     gates = []
     for name in GateName:
         gravest = sorted(objections, key=lambda each: each.release is not Release.HELD)

@@ -56,7 +56,7 @@ def requirements_of(methods: Sequence[Method], rows: Sequence[Mapping[str, str]]
         stated = {name_key(name): name for name in sorted(names)}
         return [spelt.get(key, stated[key]) for key in sorted(stated) if key]
 
-    products = distinct(_cells(rows, PRODUCT_COLUMNS))
+    products = distinct(products_in(rows))
     cells = _cells(rows, CUSTOMER_COLUMNS)
     customers = distinct(name.strip() for cell in cells for name in cell.split(";"))
     applying, gaps = [], list[Gap]()
@@ -81,6 +81,11 @@ def requirements_of(methods: Sequence[Method], rows: Sequence[Mapping[str, str]]
             gaps += _customer_gaps(versions, taken[0] if known else None, customers, own)
     product = " and ".join(products) or None
     return Requirements(tuple(methods), product, tuple(customers), strictest(applying), tuple(gaps))
+
+
+def products_in(rows: Sequence[Mapping[str, str]]) -> list[str]:
+    """Return the products that some runs' rows name."""
+    return [name for name in _cells(rows, PRODUCT_COLUMNS) if name_key(name)]
 
 
 def name_key(name: str) -> str:

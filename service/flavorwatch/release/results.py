@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from flavorwatch.ledger.components import Unnamed
 from flavorwatch.ledger.outcomes import (
     Conformity,
     Content,
@@ -33,6 +34,7 @@ from flavorwatch.release.specifications import (
     in_words,
     judge_compound,
     judge_predictions,
+    judge_unnamed,
     met_in_words,
 )
 from flavorwatch.release.values import Values
@@ -51,6 +53,7 @@ def with_results(
     tolerance_percent: float,
     *,
     last: RunRecord,
+    unnamed: Sequence[Unnamed | None],
 ) -> tuple[SampleRecord, list[Objection]]:
     """Return a sample with its numbers, and what they hold against it.
 
@@ -74,6 +77,8 @@ def with_results(
             conformities.append(
                 judge_compound(each, found, is_ratio=bool(derived and derived.ratio))
             )
+        elif each.unnamed:
+            conformities.append(judge_unnamed(each, unnamed))
         else:
             conformities += judge_predictions(each, trusted)
     gaps, customers = requirements.gaps, requirements.customers

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from flavorwatch.ledger.components import Unnamed
 from flavorwatch.ledger.outcomes import Conformity, Result, Verdict, worst
 from flavorwatch.method.definition import Method, Specification
 from flavorwatch.method.derived import compounds_in
@@ -74,6 +75,21 @@ def judge_compound(
         result=" or ".join(dict.fromkeys(shown)) if mean is None else rounded(mean, unjudged),
         remark=next(filter(None, doubts), None),
     )
+
+
+def judge_unnamed(specification: Specification, replicates: Sequence[Unnamed | None]) -> Conformity:
+    """Judge the largest peak that the method does not name, or the sum of all such peaks."""
+    is_sum, values = specification.unnamed == "sum", []
+    for each in replicates:
+        if each is None:
+            reason = "no full scans of it have been resolved into components"
+            values.append(Value(CompoundStatus.NOT_MEASURED, reason=reason))
+        else:
+            percent = each.sum_percent if is_sum else each.largest_percent
+            values.append(Value(CompoundStatus.FOUND, percent, (percent, percent)))
+    name = "sum of unnamed peaks" if is_sum else "largest unnamed peak"
+    as_compound = specification.model_copy(update={"compound": name, "quantity": "area_percent"})
+    return replace(judge_compound(as_compound, values), compound=None)
 
 
 def judge_predictions(
@@ -175,7 +191,9 @@ def _doubt(value: Value, limits: Conformity) -> str | None:
 
 
 def _is_stricter(one: Specification, other: Specification) -> bool:
-    subjects = {(s.compound, s.quantity, s.target, s.model, s.customer) for s in (one, other)}
+    subjects = {
+        (s.compound, s.quantity, s.unnamed, s.target, s.model, s.customer) for s in (one, other)
+    }
     # Two that differ only in their product would each rule the other out.
     is_twin = one.model_copy(update={"product": other.product}) == other
     if is_twin or len(subjects) > 1 or one.pass_probability < other.pass_probability:

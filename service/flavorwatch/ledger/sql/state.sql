@@ -46,6 +46,10 @@ CREATE TABLE scans (run_id TEXT PRIMARY KEY, size, kept_at, signature_key, signa
 CREATE INDEX scans_by_signature ON scans (signature_key);
 CREATE INDEX scans_by_age ON scans (kept_at, size) WHERE size;
 
+-- A run `waits` to be resolved into components. It gets no digest if nothing was left to read.
+CREATE TABLE resolved (run_id TEXT PRIMARY KEY, waits, digest, low_mz, high_mz);
+CREATE INDEX resolved_waiting ON resolved (run_id) WHERE waits;
+
 CREATE TABLE sheets (key TEXT PRIMARY KEY, name, saved_at, modified_at, in_force, roster);
 CREATE INDEX sheets_by_name ON sheets (name);
 CREATE INDEX sheets_by_time ON sheets (modified_at);

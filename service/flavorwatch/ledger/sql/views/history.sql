@@ -16,8 +16,9 @@ SELECT
     review,  -- A sample's signatures
     signoff,  -- Which lots must be signed
     decision,  -- A person's release or hold
+    reference,  -- A person's choice of good lots
     sheet,  -- An imported sample sheet
     limits,  -- Frozen control limits
     repair  -- Records that were lost
 FROM {any: kind, recorded_at, who, why, software, digest, run, sample, "check",
-    amendment, correction, review, signoff, decision, sheet, limits, repair}
+    amendment, correction, review, signoff, decision, reference, sheet, limits, repair}

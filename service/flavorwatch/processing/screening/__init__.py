@@ -1,0 +1,1 @@
+"""The screen in the ledger: good lots, each run's components, and what people say of them."""

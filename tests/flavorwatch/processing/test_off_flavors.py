@@ -1,0 +1,304 @@
+"""The screen as people meet it, through the commands."""
+
+import random
+import shutil
+from dataclasses import replace
+
+import pytest
+from support.lemon import GOOD, LemonLab
+from support.mock_alerts import alert_server
+
+from flavorwatch import Ledger, UserError
+from flavorwatch.daemon.alerts import Alerts
+from flavorwatch.libraries.msp import read_library
+from flavorwatch.processing.arrival import Purpose
+from flavorwatch.simulate.lemon import GUAIACOL, HEXADECANE, OIL, TERPENES
+from flavorwatch.simulate.peaks import alkane_ladder
+
+WHY = "--reason", "tested"
+
+
+@pytest.fixture(scope="module")
+def day(tmp_path_factory):
+    lab = LemonLab(tmp_path_factory.mktemp("day"))
+    lab.calibrate()
+    lab.close("opening")
+    lots = dict.fromkeys((*GOOD, "sound"), ()) | {"cut": [HEXADECANE], "smoky": [GUAIACOL]}
+    lab.sheet("file,sample_id\n" + "\n".join(f"{name},{name}" for name in lots))
+    for name, added in lots.items():
+        lab.add(lab.oil(name, *added))
+    lab.close()
+    lab.writer.store.close()
+    return lab
+
+
+@pytest.fixture
+def unscreened(day, tmp_path):
+    """A day on which six good lots, a sound one and two bad ones all met their specification."""
+    shutil.copytree(day.ledger, tmp_path / "ledger")
+    lab = LemonLab(tmp_path)
+    for _ in range(20):
+        next(lab._minutes), next(lab._sheets)
+    return lab
+
+
+@pytest.fixture
+def lab(unscreened):
+    assert unscreened.run("reference", "set", *GOOD).exit_code == 0
+    return unscreened
+
+
+def test_with_no_references_a_cut_oil_is_remarked_on_and_sound_lots_are_not(unscreened):
+    reasons = dict(unscreened.query("SELECT sample_id, reason FROM samples WHERE may_ship"))
+    assert [key for key, reason in reasons.items() if "unnamed" in reason] == ["cut"]
+    assert "in one peak at 14" in reasons["cut"]
+    assert unscreened.query(
+        "SELECT compound, unexpected, library_name, match, height > 0, area > 0,"
+        " len(mz) = len(counts) FROM components JOIN runs USING (run_id) WHERE sample_id = 'sound' ORDER BY rt_s"
+    ) == [
+        (each.name, False, None, None, True, True, True)
+        for each in sorted(OIL, key=lambda each: each.rt_s)
+    ]
+
+
+@pytest.mark.parametrize("which", ["largest", "sum"])
+def test_a_specification_limits_the_unnamed_peaks(tmp_path, which):
+    lab = LemonLab(tmp_path, f'\n[[specification]]\nunnamed = "{which}"\nmax = 4\n')
+    lab.calibrate()
+    halves = (replace(HEXADECANE, height=3.2e5, rt_s=rt_s) for rt_s in (141, 152))
+    for name, added in ("sound", ()), ("cut", [HEXADECANE]), ("twice", halves):
+        lab.make(name, *added)
+    lab.close()
+    assert lab.shipping() == ({"sound", "twice"} if which == "largest" else {"sound"})
+    ((reason,),) = lab.query("SELECT reason FROM samples WHERE sample_id = 'cut'")
+    assert "unnamed" in reason
+    assert "should be at most 4" in reason
+
+
+def test_references_stop_a_cut_oil_and_a_hidden_taint_until_they_are_withdrawn(unscreened):
+    lab = unscreened
+    assert {"cut", "smoky"} <= lab.shipping()
+    said = lab.run("reference", "set", *GOOD, "--who", "reviewer").output
+    assert "6 references" in said
+    assert lab.shipping() == {*GOOD, "sound"}
+    assert "m/z 109" in lab.gate("smoky")
+    found = lab.query(
+        "SELECT sample_id, rt_s, base_mz, size_percent FROM components JOIN runs USING (run_id)"
+        " WHERE unexpected ORDER BY 1"
+    )
+    assert found == [
+        ("cut", pytest.approx(147, abs=1), 57, pytest.approx(60, rel=0.1)),
+        ("smoky", pytest.approx(95.6, abs=1), 109, pytest.approx(4, rel=0.3)),
+    ]
+    assert all(name in lab.run("reference", "list").output for name in GOOD)
+    lab.run("reference", "withdraw", *WHY)
+    assert not lab.stopped()
+    assert not lab.query("FROM components WHERE unexpected")
+    history = "SELECT who LIKE 'reviewer%', why FROM history WHERE kind = 'reference' ORDER BY seq"
+    assert lab.query(history) == [(True, "these are good lots"), (False, "tested")]
+
+
+def test_a_taint_is_named_exported_compared_and_traced_back(lab, tmp_path):
+    lab.make("smokier", replace(GUAIACOL, height=3 * GUAIACOL.height))
+    lab.run("library", "add", lab.library(GUAIACOL, HEXADECANE, *TERPENES))
+    assert "perhaps guaiacol, match" in lab.gate("smoky")
+    shown = lab.run("components", "smoky", "--unexpected", "--msp", tmp_path / "out.msp").output
+    assert "guaiacol" in shown
+    (entry,) = read_library(tmp_path / "out.msp")
+    assert sorted(entry.ions, key=entry.ions.get)[-3:] == [81, 124, 109]
+    assert "guaiacol" in lab.run("explain", "smoky").output.partition("Unexpected")[2]
+    with Ledger(lab.ledger) as ledger:
+        for found in ledger.look_back("smoky", 96), ledger.look_back(compound="90-05-1"):
+            first, second = found.lots
+            assert (first.sample_id, second.sample_id, found.searched) == ("smoky", "smokier", 10)
+            assert second.size_percent == pytest.approx(3 * first.size_percent, rel=0.25)
+        (sound,), (cut,) = ledger.compare("sound"), ledger.compare("cut")
+        assert cut.similarity < cut.similarity_range[0]
+        assert sound.similarity > cut.similarity
+        assert [(d.difference, d.library_name) for d in cut.differences] == [("new", "hexadecane")]
+        assert ledger.compare("good-1")[0].references == 5
+    assert "hexadecane" in lab.run("compare", "cut").output
+    assert "Found in 1 of 10" in lab.run("look-back", "--compound", "hexadecane").output
+    assert lab.run("ledger", "backup", tmp_path / "copy").exit_code == 0
+    next(lab.ledger.glob("libraries/*/*")).write_text("altered")
+    assert lab.run("ledger", "verify").exit_code == 1
+    lab.run("library", "withdraw", "library.msp")
+    assert not lab.query("FROM components WHERE library_name NOTNULL")
+
+
+def test_a_late_ladder_gives_indices_that_rule_a_name_out(lab, tmp_path):
+    (tmp_path / "indices.csv").write_text("name,RI\nguaiacol,1400\n")
+    lab.run("library", "add", lab.library(GUAIACOL), "--indices", tmp_path / "indices.csv")
+    lab.sheet("file,role\nladder,ladder")
+    lab.inject("ladder", minute=-60, peaks=alkane_ladder(8, 13, start_s=50, step_s=20))
+    unexpected = "SELECT retention_index, library_name FROM components WHERE base_mz = 109"
+    assert lab.query(f"{unexpected} AND unexpected") == [(pytest.approx(1030, abs=8), None)]
+    assert "wrong index" in lab.run("components", "smoky", "--at", 96).output
+
+
+def test_an_acceptance_is_for_one_lot_or_for_good_and_up_to_a_size(lab):
+    lab.make("again", GUAIACOL)
+    lab.make("far-more", replace(GUAIACOL, height=10 * GUAIACOL.height))
+    bad = {"cut", "smoky", "again", "far-more"}
+    lab.run("accept", "smoky", "--at", 96, *WHY, "--who", "reviewer")
+    assert lab.stopped() == bad - {"smoky"}
+    ((reason,),) = lab.query("SELECT reason FROM samples WHERE may_ship AND sample_id = 'smoky'")
+    assert "accepted by reviewer" in reason
+    lab.run("accept", "smoky", "--at", 96, "--for-good", *WHY)
+    lab.make("later", GUAIACOL)
+    assert lab.stopped() == {"cut", "far-more"}
+    lab.run("accept", "smoky", "--at", 96, "--withdraw", *WHY)
+    assert lab.stopped() == bad | {"later"}
+    assert lab.query("SELECT count(*) FROM history WHERE kind = 'acceptance'") == [(4,)]
+    assert not lab.query("FROM acceptances")
+
+
+def test_a_lots_acceptance_does_not_follow_its_run_to_another_lot(lab):
+    lab.run("accept", "smoky", "--at", 96, *WHY)
+    lab.run("amend", "smoky", "--sample-id", "other", *WHY)
+    assert lab.stopped() == {"cut", "other"}
+
+
+def test_a_clean_replicate_does_not_unsay_a_taint_unless_its_run_is_excluded(lab):
+    lab.make("second", sample_id="smoky")
+    lab.close("last")
+    assert "smoky" not in lab.shipping()
+    lab.run("amend", "smoky.mzML", "--exclude", *WHY)
+    assert "smoky" in lab.shipping()
+
+
+def test_a_missing_component_is_reported_and_stops_nothing(lab):
+    lab.make("thin", oil=[each for each in OIL if each.name != "neral"])
+    assert "missing, at 10" in lab.gate("thin")
+    assert "thin" not in lab.stopped()
+    assert lab.query("SELECT rt_s FROM deviations WHERE difference = 'missing'") == [
+        (pytest.approx(107, abs=1),)
+    ]
+
+
+@pytest.mark.parametrize(
+    "mishap", [["--exclude"], ["--sample-id", "mixed-up"], ["--role", "calibration"]]
+)
+def test_a_reference_that_is_excluded_or_relabelled_stops_counting(lab, mishap):
+    lab.make("again", GUAIACOL)
+    said = lab.run("reference", "set", *GOOD, "smoky").output
+    assert "smoky.mzML differs from the other references" in said
+    assert lab.stopped() == {"cut"}
+    lab.run("amend", "smoky", *mishap, *WHY)
+    assert "again" in lab.stopped()
+    assert len(lab.query("FROM reference_lots WHERE left_out NOTNULL")) == 1
+
+
+def test_too_few_references_are_said_to_be_and_none_at_all_stop_every_lot(unscreened):
+    lab = unscreened
+    assert "too few" in lab.run("reference", "set", "good-1").output
+    assert "Too few" in lab.gate("sound")
+    assert lab.stopped() == {"cut", "smoky"}
+    lab.run("amend", "good-1", "--exclude", *WHY)
+    assert not lab.shipping()
+
+
+def test_each_product_has_its_own_references(unscreened):
+    lab = unscreened
+    lab.make("smoked-1", GUAIACOL, product="Smoked lemon")
+    lab.run("reference", "set", *GOOD, "--product", "lemon")
+    lab.run("reference", "set", "smoked-1", "--product", "smoked  LEMON")
+    for product in "lemon", "smoked lemon", "lime":
+        lab.make(product, GUAIACOL, product=product)
+    assert lab.stopped() == {"lemon", "sound", "cut", "smoky"}
+    assert "names no product" in lab.gate("sound")
+    assert "none for 'lime'" in lab.gate("lime")
+    lab.run("amend", "sound", "--set", "product=Lemon", *WHY)
+    assert "sound" in lab.shipping()
+
+
+def test_a_limit_and_a_start_narrow_the_screen(unscreened):
+    unscreened.run("reference", "set", *GOOD, "--limit", 20)
+    assert unscreened.stopped() == {"cut"}
+    unscreened.run("reference", "set", *GOOD, "--since", "2027-03-01T11:50+00:00")
+    assert unscreened.stopped() == {"smoky"}
+
+
+def test_a_revised_method_keeps_its_references(lab):
+    revised = LemonLab(lab.folder, '\n[[compound]]\nname = "C16"\nrt_s = 147\nquantifier_mz = 57\n')
+    revised.add(lab.oil("next", HEXADECANE))
+    assert "(m/z 57; C16)" in lab.gate("next")
+
+
+def test_a_blank_before_a_lot_excuses_its_peaks_and_one_after_it_does_not(lab):
+    lab.make("vial", HEXADECANE, minute=600)
+    lab.sheet("file,role\nbefore,blank\nafter,blank")
+    lab.inject("after", minute=620, peaks=[HEXADECANE])
+    assert "vial" in lab.stopped()
+    lab.inject("before", minute=580, peaks=[HEXADECANE])
+    assert lab.stopped() == {"cut", "smoky"}
+
+
+def test_a_lot_ships_only_once_it_has_been_screened(lab):
+    lab.sheet("file,sample_id\nlate,late")
+    arrival = lab.arrival(path := lab.oil("late"))
+    lab.writer.record([replace(arrival, outcome=replace(arrival.outcome, components=None))], "", "")
+    lab.close("last")
+    assert "yet to be resolved" in lab.gate("late")
+    kept = path.rename(path.with_name("copy"))
+    lab.writer.layout.scans(arrival.run_id).unlink()
+    lab.run("retry")
+    assert "scans and its file are gone" in lab.gate("late")
+    assert "late" not in lab.shipping()
+    assert "late.mzML" in lab.run("look-back", "cut", "--at", 147).output
+    lab.run("process", kept.rename(path))
+    assert "late" in lab.shipping()
+
+
+def test_an_alert_lasts_until_the_component_is_accepted(lab):
+    with alert_server() as server:
+        alerts = Alerts(lab.writer.layout, [server.url])
+        lab.make("new", GUAIACOL)
+        lab.make("fine")
+        alerts.update({})
+        lab.close("last")
+        alerts.update({})
+        lab.run("accept", "new", "--at", 96, *WHY)
+        alerts.update({})
+    (failure, first), (success, _) = server.alerts
+    assert (failure, success) == ("failure", "success")
+    assert "new.mzML holds an unexpected component" in first
+    assert "fine" not in first
+
+
+def test_the_order_of_arrival_does_not_matter(day, lab, tmp_path):
+    lab.run("library", "add", library := lab.library(GUAIACOL))
+    other = LemonLab(tmp_path / "other")
+    other.run("library", "add", library)
+    first = [day.folder / "runs" / f"{name}.mzML" for name in GOOD]
+    for path in first:
+        other.add(path)
+    other.run("reference", "set", *GOOD)
+    rest = sorted({*day.folder.glob("*.csv"), *day.folder.glob("runs/*")} - {*first})
+    for path in random.Random(0).sample(rest, len(rest)):
+        (other.import_sheet if path.suffix == ".csv" else other.add)(path)
+    again = replace(other.arrival(day.folder / "runs/smoky.mzML"), purpose=Purpose.READ_AGAIN)
+    other.writer.record([again], "", "")
+    for view in "components", "screens", "deviations", "reference_lots", "gates":
+        assert other.query(f"FROM {view} ORDER BY ALL") == lab.query(f"FROM {view} ORDER BY ALL")
+
+
+@pytest.mark.parametrize(
+    ("command", "remedy"),
+    [
+        (["reference", "set", "good-1", "nobody"], "No run, file or sample is called 'nobody'"),
+        (["reference", "set", "cal10"], "it is a calibration. That leaves no reference"),
+        (["reference", "set", "good-1", "--limit", "nan"], "above 0"),
+        (["reference", "withdraw", "--product", "lime", *WHY], "references for method lemon"),
+        (["accept", "smoky", "--at", 1.6, *WHY], r"nearest are at 9\d.\d s \(m/z 109\)"),
+        (["accept", "sound", "--at", 96, *WHY], "no unexpected component"),
+        (["accept", "smoky", "--at", 96, "--withdraw", *WHY], "Nobody has accepted"),
+        (["look-back", "smoky"], "--at"),
+        (["look-back", "--compound", "guaiacol"], "library add"),
+    ],
+)
+def test_a_wrong_call_says_what_to_do_and_changes_nothing(lab, command, remedy):
+    before = lab.query("SELECT count(*) FROM history")
+    with pytest.raises(UserError, match=remedy):
+        lab.run(*command)
+    assert lab.query("SELECT count(*) FROM history") == before
