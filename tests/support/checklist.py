@@ -24,6 +24,7 @@ class Injection:
     excluded: bool = False
     held: bool = False
     integrated: float | None = None
+    tainted: bool = False
 
 
 @dataclass
@@ -49,6 +50,8 @@ class Notes:
     ever_qcs: set[str] = field(default_factory=set)
     signed: dict[str, list] | None = None
     spared: dict[str, list] = field(default_factory=dict)
+    # The lots whose taint a person has accepted, once the lab has references.
+    accepted: set[str] | None = None
     has_gap: bool = False
 
     def row(self, run):
@@ -93,6 +96,9 @@ class Notes:
             "complete": self._lacks_a_run(sample_id, last),
             "qc": not (closing and self._vouches(closing, last)),
             "sound": last.standard > 1.7,
+            "screen": self.accepted is not None
+            and sample_id not in self.accepted
+            and any(run.tainted for run in runs),
         }
         return {gate for gate, is_unmet in found.items() if is_unmet}
 

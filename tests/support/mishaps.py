@@ -22,8 +22,9 @@ from flavorwatch.analysis.result import Analysis
 from flavorwatch.chromatography.signature import Signature
 from flavorwatch.flags import Finding, Flag
 from flavorwatch.ledger.compaction import compact
+from flavorwatch.ledger.components import Component
 from flavorwatch.ledger.parts import live_parts
-from flavorwatch.ledger.records import AmendmentRecord, CorrectionRecord
+from flavorwatch.ledger.records import AmendmentRecord, ComponentsRecord, CorrectionRecord
 from flavorwatch.method.corrections import Integration
 from flavorwatch.method.loading import parse_method
 from flavorwatch.method.results import CompoundSignal, CompoundStatus
@@ -34,6 +35,7 @@ from flavorwatch.processing.processing_method import ProcessingMethod
 from flavorwatch.readers.paths import stamp_of
 
 START = datetime(2027, 3, 1)
+TAINT_S = 150.0
 PICK = st.integers(0, 5)
 VIEWS = {
     "runs": "run_id, sample_id, role, flags, excluded, sheet, export_of, listed",
@@ -58,9 +60,15 @@ def measurement(run, number, minute):
     findings = () if run.standard else (Finding(Flag.INTERNAL_STANDARD_MISSING, "None."),)
     analysis = Analysis(240, 40.0, 160.0, 5e3, findings=findings, signals=signals)
     at, signature = START + timedelta(minutes=minute), Signature(number, 240, (0.0,), 0.0, 0.0)
-    return Measurement(
-        at, run.dated, None, None, None, True, None, analysis, b"", signature, b"scans"
+    peaks = tuple(
+        Component(rt_s, 2e5, 6e5, 3.0, 500.0, (int(rt_s), int(rt_s) + 15), (1e5, 1e5))
+        for rt_s in (50.0, 65.0, 100.0, 140.0, *[TAINT_S] * run.tainted)
     )
+    components = ComponentsRecord(str(run.tainted), peaks, (40.0, 160.0), (35.0, 300.0), 100.0)
+    measured = Measurement(
+        at, run.dated, None, None, True, None, analysis, b"", signature, b"scans"
+    )
+    return replace(measured, components=components)
 
 
 class Mishaps(RuleBasedStateMachine):
@@ -106,12 +114,14 @@ class Mishaps(RuleBasedStateMachine):
         with self.ledger.writer.change("test", "a sheet") as change:
             add_sheet(change, self.sheets[-1])
 
-    def inject(self, role, amount, sample_id=None, *, standard=1, fate="arrives"):
+    def inject(self, role, amount, sample_id=None, *, standard=1, fate="arrives", tainted=False):
         name, self.minute = f"v{next(self.numbers):03}", self.minute + 20
         if fate != "unlisted":
             self.notes.rows.append(Row(name, sample_id or name, role))
             self.save_sheet()
-        run = Injection(name, self.minute, amount, standard, fate != "undated", 0, 0)
+        run = Injection(
+            name, self.minute, amount, standard, fate != "undated", 0, 0, tainted=tainted
+        )
         self.late.append(run)
         if fate != "late":
             self.a_late_file_arrives(0)
@@ -136,9 +146,10 @@ class Mishaps(RuleBasedStateMachine):
         fate=mostly("arrives", "late", "unlisted", "undated"),
         sample_id=st.sampled_from([None, "A", "B"]),
         closed=st.booleans(),
+        tainted=mostly(False, True),
     )
-    def a_sample_is_run(self, amount, standard, fate, sample_id, closed):
-        self.inject("sample", amount, sample_id, standard=standard, fate=fate)
+    def a_sample_is_run(self, amount, standard, fate, sample_id, closed, tainted):
+        self.inject("sample", amount, sample_id, standard=standard, fate=fate, tainted=tainted)
         if closed:
             self.inject("qc", 50)
 
@@ -235,6 +246,18 @@ class Mishaps(RuleBasedStateMachine):
             with suppress(UserError):
                 self.ledger.sign(sample_id := notes.sample_id(run))
                 notes.signed[sample_id] = notes.amounts(sample_id)
+
+    @precondition(lambda self: self.steps >= 25)
+    @rule(number=PICK, withdraw=mostly(False, True))
+    def the_lab_names_a_reference_or_a_person_accepts_a_taint(self, number, withdraw):
+        notes = self.notes
+        with suppress(UserError):
+            if notes.accepted is None:
+                self.ledger.set_references(self.run_id(notes.injections[2]))
+                notes.accepted = set()
+            elif run := self.pick(number):
+                self.ledger.accept(self.run_id(run), TAINT_S, reason="test", withdraw=withdraw)
+                (notes.accepted.discard if withdraw else notes.accepted.add)(notes.sample_id(run))
 
     @rule(tighter=st.booleans())
     def the_method_is_changed(self, tighter):

@@ -8,6 +8,7 @@ from flavorwatch import __version__
 from flavorwatch.cli import (
     amending,
     board,
+    components,
     demo,
     doctor,
     explaining,
@@ -17,6 +18,7 @@ from flavorwatch.cli import (
     models,
     processing,
     reading,
+    references,
     reviewing,
     revisiting,
     samples,
@@ -48,6 +50,10 @@ for command in (
     reviewing.drop_point,
     reviewing.sign,
     reviewing.sign_off,
+    components.components,
+    components.compare,
+    components.look_back,
+    references.accept,
     amending.maintenance,
     amending.limits,
     revisiting.preview,
@@ -68,6 +74,9 @@ app.add_typer(accounts_app := new_app("Who may use the review pages."), name="ac
 accounts_app.command("list")(serve.list_accounts)
 for managing in serve.add, serve.password, serve.role, serve.close:
     accounts_app.command()(managing)
+
+app.add_typer(references.reference_app, name="reference")
+app.add_typer(references.library_app, name="library")
 
 app.add_typer(ledger_app := new_app("Verify, repair, back up or move a ledger."), name="ledger")
 for upkeep in ledger.verify, ledger.repair, ledger.backup, ledger.relink:

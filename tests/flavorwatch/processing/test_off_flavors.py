@@ -54,7 +54,8 @@ def test_with_no_references_a_cut_oil_is_remarked_on_and_sound_lots_are_not(unsc
     assert "in one peak at 14" in reasons["cut"]
     assert unscreened.query(
         "SELECT compound, unexpected, library_name, match, height > 0, area > 0,"
-        " len(mz) = len(counts) FROM components JOIN runs USING (run_id) WHERE sample_id = 'sound' ORDER BY rt_s"
+        " len(mz) = len(counts) FROM components JOIN runs USING (run_id)"
+        " WHERE sample_id = 'sound' ORDER BY rt_s"
     ) == [
         (each.name, False, None, None, True, True, True)
         for each in sorted(OIL, key=lambda each: each.rt_s)

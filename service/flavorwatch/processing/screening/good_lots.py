@@ -52,7 +52,9 @@ def choose(standards: Mapping[str, GoldStandardRecord], run: RunSummary) -> Choi
     others = listing(sorted(map(str, applying.values())))
     if product:
         return Choice(reason=f"There are references for {others}, but none for {product!r}.")
-    own = (key for key in sorted(applying) if (run.export_of or run.run_id) in standards[key].run_ids)
+    own = (
+        key for key in sorted(applying) if (run.export_of or run.run_id) in standards[key].run_ids
+    )
     if key_as_reference := next(own, None):
         return Choice(key_as_reference)
     # As with specifications, a method for one product alone need not be told which it is.
