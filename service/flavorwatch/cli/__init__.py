@@ -8,6 +8,7 @@ from flavorwatch import __version__
 from flavorwatch.cli import (
     amending,
     board,
+    certificates,
     components,
     demo,
     doctor,
@@ -23,6 +24,7 @@ from flavorwatch.cli import (
     revisiting,
     samples,
     serve,
+    specifications,
 )
 from flavorwatch.cli.running import new_app, run_app
 
@@ -40,7 +42,8 @@ for command in (
     explaining.explain,
     serve.serve,
     board.board,
-    board.certificate,
+    certificates.certificate,
+    certificates.letterhead,
     models.models,
     models.predict,
     exporting.export,
@@ -65,6 +68,7 @@ for command in (
 app.add_typer(method_app := new_app("Method files."), name="method")
 method_app.command()(method.propose)
 method_app.command()(method.learn)
+method_app.command()(specifications.specifications)
 method_app.command()(method.update)
 
 app.add_typer(samples_app := new_app("Sample sheets."), name="samples")

@@ -3,9 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from os import PathLike, fspath
+from typing import TYPE_CHECKING
 
 from flavorwatch.errors import UserError
 from flavorwatch.interface.changes import LedgerChanges, Outcome, several
+
+if TYPE_CHECKING:
+    from flavorwatch.ledger.records import LetterheadRecord
 
 
 class Reviewing(LedgerChanges):
@@ -100,6 +105,23 @@ class Reviewing(LedgerChanges):
         with self._change(reason) as (change, outcome):
             set_sign_off(change, rule)
         return outcome
+
+    def set_letterhead(
+        self,
+        *,
+        name: str | None = None,
+        address: str | None = None,
+        logo: str | PathLike[str] | None = None,
+        fields: str | Sequence[str] | None = None,
+        reason: str,
+    ) -> LetterheadRecord:
+        """Say what certificates show of the lab and of the sheet. Whatever is None stays."""
+        from flavorwatch.processing.letterhead import set_letterhead
+
+        picture = None if logo is None else fspath(logo)
+        columns = None if fields is None else several(fields)
+        with self._change(reason) as (change, _):
+            return set_letterhead(change, name, address, picture, columns)
 
     def _decide(self, samples: str | Sequence[str], state: str | None, reason: str) -> Outcome:
         from flavorwatch.ledger.outcomes import Release

@@ -67,12 +67,16 @@ class Review:
 
 @dataclass(frozen=True, slots=True)
 class Gate:
-    """One condition of shipping. An `overridden` gate is met only by a person's release."""
+    """One condition of shipping. An `overridden` gate is met only by a person's release.
+
+    Where several things stand against it, `reason` joins its `reasons`.
+    """
 
     name: GateName
     met: bool
     reason: str
     overridden: bool = False
+    reasons: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

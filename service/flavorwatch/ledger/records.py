@@ -216,6 +216,24 @@ class SignOffRecord(Body):
 
 
 @dataclass(frozen=True, slots=True)
+class LetterheadRecord(Body):
+    """What certificates say of the lab. `logo` is a PNG in base 64.
+
+    `fields` are the sheet's columns that they print, if the lab has chosen.
+    """
+
+    name: str = ""
+    address: str = ""
+    logo: str = ""
+    fields: tuple[str, ...] | None = None
+
+    @staticmethod
+    def key() -> str:
+        """Return the key of a ledger's one letterhead."""
+        return "letterhead"
+
+
+@dataclass(frozen=True, slots=True)
 class DecisionRecord(Body):
     """Keyed by sample: a person's release or hold, or with no `release` its withdrawal.
 
@@ -315,6 +333,8 @@ class SampleRecord(Body):
     sign_off: SignOff = SignOff.EXCEPTIONS
     product: str | None = None
     shipments: tuple[Shipment, ...] = ()
+    # The runs that a sample had before it was withdrawn.
+    former_run_ids: tuple[str, ...] = ()
 
     @property
     def customers(self) -> tuple[str, ...]:
@@ -478,6 +498,7 @@ BODIES: tuple[type[Body], ...] = (
     CorrectionRecord,
     ReviewRecord,
     SignOffRecord,
+    LetterheadRecord,
     ComponentsRecord,
     ScreenRecord,
     ReferenceRecord,

@@ -1,5 +1,6 @@
 """A method's `[[specification]]`."""
 
+import unicodedata
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -8,6 +9,11 @@ from flavorwatch.method.compound import Name
 from flavorwatch.tables.settings import Section, SettingError
 
 _PASS_PROBABILITY = 0.8
+
+
+def name_key(name: str) -> str:
+    """Return a product's or a customer's name without regard to case and spacing."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 class Specification(Section):
@@ -25,6 +31,7 @@ class Specification(Section):
     model: str | None = None
     min: float | None = None
     max: float | None = None
+    unit: str | None = None
     labels: tuple[str, ...] = ()
     pass_probability: float = Field(default=_PASS_PROBABILITY, ge=0.5, le=1)
 
@@ -54,6 +61,8 @@ class Specification(Section):
             raise SettingError(
                 "quantity goes with a compound, not a target. Delete it.", "quantity"
             )
+        if self.unit and (self.target or self.quantity != "amount"):
+            raise SettingError("unit goes with a compound's amount. Delete it.", "unit")
         if (self.min is None and self.max is None) != bool(self.labels):
             raise SettingError("a specification has one kind of limit. Give min or max, or labels.")
         if self.min is not None and self.max is not None and self.min > self.max:

@@ -36,9 +36,10 @@ from flavorwatch.release.worklist import Worklist
 from flavorwatch.samples.columns import merge_values
 from flavorwatch.samples.keys import file_key, file_stem
 from flavorwatch.samples.sheet import Role
+from flavorwatch.wording import sentence
 
 _DEFAULT_TOLERANCE_PERCENT: float = Method.model_fields["replicate_tolerance_percent"].default
-_LOT = re.compile(r"(lot|batch)(\W*(id|no\.?|number))?", re.IGNORECASE)
+LOT_COLUMN = re.compile(r"(lot|batch)(\W*(id|no\.?|number))?", re.IGNORECASE)
 _MET = {
     GateName.IDENTITY: "We know which vial it is, and how it was prepared.",
     GateName.COMPLETE: "All that the sheets list for it has been run.",
@@ -67,7 +68,8 @@ def judge(state: LedgerState, sample_id: str, earlier: SampleRecord | None) -> S
     A sample that may already ship is not called back by limits that were tightened later.
     """
     if not (runs := runs_of(state, sample_id)):
-        return SampleRecord(None)
+        former = (earlier.run_ids or earlier.former_run_ids) if earlier else ()
+        return SampleRecord(None, former_run_ids=former)
     own = {run.method for run in runs if run.method}
     is_kept = earlier and all(state.has(MethodRecord, each) for each in earlier.limits_from)
     if earlier and earlier.may_ship and is_kept and own <= set(earlier.limits_from):
@@ -167,8 +169,9 @@ def _with_gates(
         gravest = sorted(objections, key=lambda each: each.release is not Release.HELD)
         reasons = list(dict.fromkeys(each.reason for each in gravest if each.gate is name))
         more = [f"And {len(reasons) - _MOST_REASONS} more."] * (len(reasons) > _MOST_REASONS)
-        said = " ".join([*reasons[:_MOST_REASONS], *more]) or met[name]
-        gates.append(Gate(name, not reasons, said))
+        said = (*map(sentence, reasons[:_MOST_REASONS]), *more)
+        several = said if len(said) > 1 else ()
+        gates.append(Gate(name, not said, " ".join(said) or met[name], reasons=several))
     flags = tuple(dict.fromkeys(each.flag.value for each in objections if each.flag))
     return replace(sample, release=weakest(objections), flags=flags, gates=tuple(gates))
 
@@ -267,7 +270,9 @@ def _other_spellings(state: LedgerState, sample_id: str) -> Iterator[Objection]:
 
 
 def _other_lots(runs: Sequence[RunSummary]) -> Iterator[Objection]:
-    lots = [{text for name, text in run.values.items() if _LOT.fullmatch(name)} for run in runs]
+    lots = [
+        {text for name, text in run.values.items() if LOT_COLUMN.fullmatch(name)} for run in runs
+    ]
     stated = [each for each in lots if each]
     if any(not (one <= other or other <= one) for one in stated for other in stated):
         named = " and ".join(sorted(set().union(*stated)))

@@ -1,16 +1,25 @@
 """Which specifications a lot must meet, given the product and the customers on its sheet."""
 
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from flavorwatch.method.definition import Method, Specification
 from flavorwatch.method.derived import compounds_in
+from flavorwatch.method.specification import name_key
 from flavorwatch.release.specifications import strictest
 from flavorwatch.tables.table import column_key
 from flavorwatch.tables.text import suggestion
 from flavorwatch.wording import listing
+
+__all__ = [
+    "CUSTOMER_COLUMNS",
+    "PRODUCT_COLUMNS",
+    "Gap",
+    "Requirements",
+    "name_key",
+    "requirements_of",
+]
 
 PRODUCT_COLUMNS = frozenset({"product", "productname"})
 CUSTOMER_COLUMNS = frozenset({"customer", "customers", "customername", "client"})
@@ -86,11 +95,6 @@ def requirements_of(methods: Sequence[Method], rows: Sequence[Mapping[str, str]]
 def products_in(rows: Sequence[Mapping[str, str]]) -> list[str]:
     """Return the products that some runs' rows name."""
     return [name for name in _cells(rows, PRODUCT_COLUMNS) if name_key(name)]
-
-
-def name_key(name: str) -> str:
-    """Return a product's or a customer's name without regard to case and spacing."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def _cells(rows: Sequence[Mapping[str, str]], columns: frozenset[str]) -> Iterator[str]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from flavorwatch.errors import UserError
 from flavorwatch.ledger.outcomes import Gate, GateName, Verdict
 from flavorwatch.ledger.records import SampleRecord
-from flavorwatch.release.requirements import name_key
+from flavorwatch.method.specification import name_key
 from flavorwatch.tables.text import suggestion
 
 

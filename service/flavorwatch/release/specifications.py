@@ -48,6 +48,8 @@ def judge_compound(
 ) -> Conformity:
     """Judge each replicate. Their mean is shown, but passes nothing that one of them fails."""
     quantity = specification.quantity.replace("_", " ")
+    if specification.unit:
+        replicates = [each.in_unit(specification.unit) for each in replicates]
     units = {each.unit for each in replicates if each.unit or each.number is not None}
     unit = min(filter(None, units), default=None)
     subject = f"{specification.compound} {quantity}{f' ({unit})' if unit else ''}"
@@ -192,7 +194,8 @@ def _doubt(value: Value, limits: Conformity) -> str | None:
 
 def _is_stricter(one: Specification, other: Specification) -> bool:
     subjects = {
-        (s.compound, s.quantity, s.unnamed, s.target, s.model, s.customer) for s in (one, other)
+        (s.compound, s.quantity, s.unnamed, s.target, s.model, s.customer, s.unit)
+        for s in (one, other)
     }
     # Two that differ only in their product would each rule the other out.
     is_twin = one.model_copy(update={"product": other.product}) == other

@@ -29,8 +29,15 @@ class Value:
     reason: str | None = None
     saturated: bool = False
 
+    def in_unit(self, unit: str) -> "Value":
+        """Return it in another unit, or with no number if it cannot be had in that."""
+        if factor := conversion_factor(self.unit or "", unit):
+            return self.scaled(factor, unit)
+        reason = f"It is in {self.unit or 'no unit'}, which cannot become {unit}."
+        return Value(self.status, unit=unit, reason=reason if self.bounds else self.reason)
+
     def scaled(self, factor: float, unit: str | None) -> "Value":
-        """Return it in another unit."""
+        """Return it multiplied by a factor."""
         number = None if self.number is None else self.number * factor
         bounds = self.bounds and (self.bounds[0] * factor, self.bounds[1] * factor)
         return replace(self, number=number, bounds=bounds, unit=unit)

@@ -1,14 +1,44 @@
-"""A sample's certificate."""
+"""A sample's certificate: one sheet for each of its customers."""
 
+import math
 from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 
 from flavorwatch.errors import UserError
-from flavorwatch.ledger.records import Record, RunRecord, SampleRecord
+from flavorwatch.ledger.corrections import corrections_of
+from flavorwatch.ledger.outcomes import Release
+from flavorwatch.ledger.records import (
+    DecisionRecord,
+    LetterheadRecord,
+    Record,
+    RunRecord,
+    SampleRecord,
+)
 from flavorwatch.ledger.state import LedgerState
+from flavorwatch.method.results import CompoundStatus
+from flavorwatch.release.gates import LOT_COLUMN, runs_of
+from flavorwatch.release.requirements import CUSTOMER_COLUMNS, PRODUCT_COLUMNS
+from flavorwatch.release.shipments import for_customer
+from flavorwatch.samples.sheet import Role
+from flavorwatch.scoring.prediction import Prediction
+from flavorwatch.tables.table import column_key
 from flavorwatch.tables.text import suggestion
-from flavorwatch.web.badges import sample_badge
+from flavorwatch.web.badges import Badge, run_badge, sample_badge
+from flavorwatch.web.constituents import Constituents
 from flavorwatch.web.rendering import Renderer
+from flavorwatch.wording import sentence
+
+
+@dataclass(frozen=True)
+class Copy:
+    """What one customer's sheet says. `fields` are the sample sheet's columns that it shows."""
+
+    sample: SampleRecord
+    badge: Badge
+    fields: list[tuple[str, str]]
+    constituents: Constituents
 
 
 def certificate(
@@ -18,33 +48,44 @@ def certificate(
     now: datetime,
     *,
     alone: bool = False,
+    customer: str | None = None,
 ) -> str:
     """Return the page for a sample and the runs behind it. One that is `alone` needs no board."""
     sample = entry.body
-    runs = {run_id: state.get(RunRecord, run_id) for run_id in sample.run_ids}
-    # A combined result does not keep its replicates' flags, detection limits or prediction sets.
-    flags: defaultdict[str, dict[str, None]] = defaultdict(dict)
-    plausible: defaultdict[tuple[str, str], dict[str, None]] = defaultdict(dict)
-    limits: defaultdict[str, list[float | None]] = defaultdict(list)
-    versions = {}
-    for run in runs.values():
-        for compound in run.compounds:
-            flags[compound.compound] |= dict.fromkeys(compound.flags)
-            limits[compound.compound].append(compound.detection_limit)
-        for each in run.predictions:
-            plausible[each.model, each.target] |= dict.fromkeys(each.plausible_labels)
-            versions[each.model, each.model_version] = each.simulated
+    letterhead = state.find(LetterheadRecord, LetterheadRecord.key()) or LetterheadRecord()
+    counted = {run_id: state.get(RunRecord, run_id) for run_id in sample.run_ids}
+    # With no run that counts, those that do not are the reason for the sample's state.
+    shown = counted or {r.run_id: state.get(RunRecord, r.run_id) for r in runs_of(state, entry.key)}
+    versions = dict.fromkeys((*(run.method for run in counted.values()), *sample.limits_from))
+    methods = [state.method(version) for version in versions if version]
+    integrations = _integrations(state, counted)
+    customers = [customer] if customer else sample.customers
+    copies = [
+        Copy(
+            own,
+            sample_badge(own),
+            list(_fields(own, letterhead)),
+            Constituents(own, list(counted.values()), methods, integrations),
+        )
+        for own in [for_customer(sample, each) for each in customers] or [sample]
+    ]
+    # A combined result does not keep its replicates' own predictions.
+    predictions: defaultdict[tuple[str, str], list[Prediction]] = defaultdict(list)
+    for each in (each for run in counted.values() for each in run.predictions):
+        predictions[each.model, each.target].append(each)
+    decision = state.find(DecisionRecord, entry.key)
     return renderer.render(
         "certificate",
         entry=entry,
-        sample=sample,
-        badge=sample_badge(sample),
-        runs=runs,
-        flags=flags,
-        marks=sorted({flag for each in flags.values() for flag in each}),
-        limits={name: max(filter(None, each)) for name, each in limits.items() if all(each)},
-        plausible=plausible,
-        models=versions,
+        letterhead=letterhead,
+        copies=copies,
+        runs={run_id: (run, run_badge(run, None)) for run_id, run in shown.items()},
+        predictions=predictions,
+        models={(p.model, p.model_version): p.simulated for o in predictions.values() for p in o},
+        release=decision if decision and _is_release_of(decision, sample) else None,
+        fates=list(_fates(state, entry.key, sample.former_run_ids)),
+        abreast=_abreast,
+        sentence=sentence,
         now=now,
         alone=alone,
     )
@@ -59,3 +100,55 @@ def sample_record(state: LedgerState, sample_id: str) -> Record[SampleRecord]:
     raise UserError(
         f"There is no sample {sample_id!r}; blanks, QCs and calibrants have no certificate. {hint}"
     )
+
+
+def _abreast(rows: Sequence[object], groups: int) -> list[Sequence[object]]:
+    """Return the lines of a table whose rows run down several columns in turn."""
+    depth = math.ceil(len(rows) / groups)
+    return [rows[line::depth] for line in range(depth)]
+
+
+def _is_release_of(decision: DecisionRecord, sample: SampleRecord) -> bool:
+    return decision.release is Release.RELEASED and decision.basis == sample.basis
+
+
+def _fields(sample: SampleRecord, letterhead: LetterheadRecord) -> Iterator[tuple[str, str]]:
+    """Yield the columns that the lab chose, or else the lot. A column may name other customers."""
+    yield "Product", sample.product or ""
+    yield "Customer", "".join(sample.customers)
+    columns = {column_key(name): name for name in sample.values}
+    chosen = letterhead.fields
+    for name in filter(LOT_COLUMN.fullmatch, sample.values) if chosen is None else chosen:
+        if (key := column_key(name)) in columns.keys() - PRODUCT_COLUMNS - CUSTOMER_COLUMNS:
+            yield (
+                name[0].upper() + name[1:] if name.islower() else name,
+                sample.values[columns[key]],
+            )
+
+
+def _integrations(state: LedgerState, runs: dict[str, RunRecord]) -> dict[str, list[str]]:
+    """Say, for each compound that a person integrated in any of some runs, who did and why."""
+    said = defaultdict(list)
+    for run_id, run in runs.items():
+        for result in (each for each in run.compounds if each.integrated_by):
+            made = corrections_of(state, state.runs.exports(state.runs.get(run_id))).integrations
+            why = "".join(
+                f": {each.reason}" for each in made if each.signal.compound == result.compound
+            )
+            how = "integrated" if result.status is CompoundStatus.FOUND else "marked absent"
+            said[result.compound].append(
+                f"Manual integration: {result.compound} was {how} by {result.integrated_by}{why}"
+            )
+    return said
+
+
+def _fates(state: LedgerState, sample_id: str, run_ids: Iterable[str]) -> Iterator[str]:
+    """Say what has become of each run of a withdrawn sample."""
+    for run in filter(None, map(state.runs.find, run_ids)):
+        name = run.source.file_name
+        if run.excluded:
+            yield f"{name} was excluded."
+        elif run.role is not Role.SAMPLE:
+            yield f"{name} is no longer a sample: its role is {run.role}."
+        elif run.sample_id != sample_id:
+            yield f"{name} now belongs to {run.sample_id}, whose report replaces this one."

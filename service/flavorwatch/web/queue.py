@@ -8,7 +8,13 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from flavorwatch.ledger.records import CheckRecord, RunRecord, RunStatus, SampleRecord
+from flavorwatch.ledger.records import (
+    CheckRecord,
+    LetterheadRecord,
+    RunRecord,
+    RunStatus,
+    SampleRecord,
+)
 from flavorwatch.ledger.runs import RunSummary
 from flavorwatch.ledger.state import LedgerState
 from flavorwatch.samples.sheet import Role
@@ -131,6 +137,8 @@ def pages_of(state: LedgerState, kind: type, key: str) -> Iterator[tuple[Page, s
     if kind is SampleRecord:
         yield Page.SAMPLE, key
         yield from ((Page.RUN, run.run_id) for run in state.runs.of_sample(key))
+    elif kind is LetterheadRecord:
+        yield from ((Page.SAMPLE, sample_id) for sample_id in state.samples.all())
     elif kind in (RunRecord, CheckRecord) and (run := state.runs.find(key)):
         yield Page.RUN, key
         yield Page.SAMPLE, run.sample_id

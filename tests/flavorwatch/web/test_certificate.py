@@ -18,7 +18,7 @@ def test_only_a_sample_that_may_ship_gets_a_certificate_to_sign(wall):
     wall.sample("A")
     page = wall.says("sample", "A")
     assert "Certificate of analysis A Released" in page
-    assert "Reviewed by" in page
+    assert "Reviewed by nobody" in page
     assert "watermark" not in wall.page("sample", "A").read_text()
 
 
@@ -54,13 +54,13 @@ def test_simulated_runs_never_make_a_certificate(wall):
 def test_an_amount_keeps_its_runs_reservations(wall):
     found, absent = CompoundStatus.FOUND, CompoundStatus.NOT_DETECTED
     compounds = (
-        CompoundResult("nerol", found, amount=120.0, flags=("above_calibration",)),
+        CompoundResult("nerol", found, amount=120.0, unit="mg/kg", flags=("above_calibration",)),
         CompoundResult("pulegone", absent, unit="mg/kg", detection_limit=0.5),
     )
     contents = Content("nerol", found, 120.0, "mg/kg"), Content("pulegone", absent, unit="mg/kg")
     wall.sample("A", run={"compounds": compounds}, contents=contents)
     page = wall.says("sample", "A")
-    assert "nerol 1 120.0 mg/kg" in page
+    assert "nerol 120.0 mg/kg 1" in page
     assert "pulegone not detected (< 0.50 mg/kg) 1 Above calibration." in page
 
 
@@ -83,7 +83,7 @@ def test_the_command_refuses_a_slip(wall, tmp_path, monkeypatch):
     (tmp_path / "mine.html").write_text("mine")
     for arguments, complaint in (
         (["lot17"], "Did you mean 'Lot-17'"),
-        (["Lot-17", "--out", "lot.pdf"], "print that file from a browser"),
+        (["Lot-17", "--out", "lot.doc"], "not a .pdf or .html file"),
         (["Lot-17", "--out", "mine.html"], "exists already"),
     ):
         with pytest.raises(UserError, match=complaint):
