@@ -23,6 +23,10 @@ _ANSWERS = {
         SELECT sample_id, target, p.status, value, p.reason
         FROM predictions p JOIN runs USING (run_id)
         WHERE role = 'blank' AND target = 'liking'""",
+    "Two simulated lemon oils meet their specification, but one is not like the five good lots": """
+        SELECT sample_id, specification, may_ship, gates.reason AS screen
+        FROM samples JOIN gates USING (sample_id)
+        WHERE gate = 'screen' AND sample_id IN ('lemon-6', 'lemon-7') ORDER BY sample_id""",
 }
 
 
@@ -31,11 +35,19 @@ def demo(
 ) -> None:
     """Feed the real daemon from a simulated instrument, and show the results."""
     from flavorwatch.demo.bench import Bench
-    from flavorwatch.demo.sequences import orange_sequence, tomato_sequence
+    from flavorwatch.demo.sequences import (
+        GOOD_LEMONS,
+        good_lemons,
+        lemon_library,
+        new_lemons,
+        orange_sequence,
+        tomato_sequence,
+    )
     from flavorwatch.interface.ledger import Ledger
     from flavorwatch.method.loading import load_method
     from flavorwatch.scoring.bundle import load_bundle
     from flavorwatch.scoring.shipped import shipped_bundles
+    from flavorwatch.simulate.lemon import method_text
     from flavorwatch.web.upkeep import Board
 
     bench, tomato = Bench(folder), load_bundle(shipped_bundles()[_FLAVOR_MODEL])
@@ -49,14 +61,16 @@ def demo(
             (_RIPENESS_MODEL, None, list(orange_sequence())),
         ):
             bench.configure(model, method_file)
-            bench.await_model(model)
-            rows = [{"file": each.name, "role": each.role, **each.values} for each in injections]
-            bench.drop_sheet(f"{model}.csv", rows)
-            for injection in injections:
-                print(
-                    f"  {injection.name}.mzML is in SQL after {bench.acquire(injection):.2f} s",
-                    flush=True,
-                )
+            bench.await_applied(model)
+            bench.run_sequence(f"{model}.csv", injections)
+        bench.configure(None, bench.write_own("method.toml", method_text()))
+        bench.await_applied("lemon")
+        bench.run_sequence("good-lemons.csv", list(good_lemons()))
+        with Ledger(bench.ledger) as records:
+            records.add_library(bench.write_own("simulated.msp", lemon_library()))
+            records.set_references(GOOD_LEMONS)
+        print("  Those five lemon oils are now the references.", flush=True)
+        bench.run_sequence("new-lemons.csv", list(new_lemons()))
     with Ledger(bench.ledger) as records:
         Board(records, None).finish(lambda _: None)
         for title, query in _ANSWERS.items():
@@ -66,6 +80,7 @@ def demo(
     command, ledger = shlex.quote(sys.argv[0]), shlex.quote(str(bench.ledger))
     print(f'\nTry:  {command} sql "select * from samples" --ledger {ledger}')
     print(f"      {command} explain tomato-1 --ledger {ledger}")
+    print(f"      {command} components lemon-7 --ledger {ledger}")
     print(f"Open: {records.layout.board / 'index.html'}")
 
 

@@ -29,15 +29,15 @@ class Bench:
 
     def __init__(self, folder: Path) -> None:
         self.config, self.log = folder / "demo.toml", folder / "demo.log"
-        self.instrument, self.sheets, self.ledger = own = [
-            folder / name for name in ("instrument", "sheets", "ledger")
+        self.instrument, self.sheets, self.ledger, self.own = own = [
+            folder / name for name in ("instrument", "sheets", "ledger", "lemon")
         ]
         if any(path.exists() for path in (*own, self.config)) and not self._is_earlier_demo():
             raise UserError(f"{folder} holds files that are not the demo's. Choose another --dir.")
         for path in own:
             shutil.rmtree(path, ignore_errors=True)
             path.mkdir(parents=True)
-        start = datetime.now(UTC).replace(microsecond=0) - timedelta(minutes=15)
+        start = datetime.now(UTC).replace(microsecond=0) - timedelta(minutes=30)
         self._times = (start + timedelta(minutes=minute) for minute in count())
         self._daemon: subprocess.Popen[bytes] | None = None
 
@@ -48,9 +48,9 @@ class Bench:
             real = "FROM runs WHERE NOT simulated"
             return not (ledger.layout.format.exists() and ledger.sql(real).fetchall())
 
-    def configure(self, model: str, method: Path | None = None) -> None:
+    def configure(self, model: str | None, method: Path | None = None) -> None:
         """Write the configuration, which a running daemon takes up by itself."""
-        settings = {"folder": "instrument", "sheets": "sheets", "models": [model]}
+        settings = {"folder": "instrument", "sheets": "sheets", "models": [model] if model else []}
         with replacing(self.config) as temporary:
             stated = settings | ({"method": str(method)} if method else {})
             temporary.write_text(_HEADING + tomlkit.dumps(stated), encoding="utf-8")
@@ -65,14 +65,14 @@ class Bench:
             finally:
                 self._daemon.terminate()
 
-    def await_model(self, model: str) -> None:
-        """Wait until the daemon is applying a model."""
+    def await_applied(self, name: str) -> None:
+        """Wait until the daemon is applying a model or a method."""
 
         def is_applied() -> bool:
             beat = Ledger(self.ledger).heartbeat()
             if beat and "recipe" in beat.problems:
                 raise UserError(beat.problems["recipe"])
-            return bool(beat and model in beat.models)
+            return bool(beat and name in (*beat.models, beat.method))
 
         self._await(is_applied)
 
@@ -81,6 +81,17 @@ class Bench:
         header = list({column: None for row in rows for column in row})
         write_csv(self.sheets / name, header, [map(row.get, header) for row in rows])
         self._await_row("FROM history WHERE sheet.name = ?", name)
+
+    def write_own(self, name: str, text: str) -> Path:
+        """Write one of the lab's own files, such as a method."""
+        (self.own / name).write_text(text, encoding="utf-8")
+        return (self.own / name).absolute()
+
+    def run_sequence(self, sheet: str, injections: Sequence[Injection]) -> None:
+        """Drop a sequence's sheet, and acquire its runs one by one."""
+        self.drop_sheet(sheet, [{"file": i.name, "role": i.role, **i.values} for i in injections])
+        for each in injections:
+            print(f"  {each.name}.mzML is in SQL after {self.acquire(each):.2f} s", flush=True)
 
     def acquire(self, injection: Injection) -> float:
         """Write a run, and return the seconds from its file's close to its row."""

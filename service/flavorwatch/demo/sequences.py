@@ -1,14 +1,17 @@
-"""The demo's two simulated sequences: tomatoes for a flavor score, oranges for their ripeness."""
+"""The demo's simulated sequences: tomatoes for flavor, oranges for ripeness, lemons for a taint."""
 
+import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from flavorwatch.chromatography.run import Run
+from flavorwatch.libraries.entry import Entry
+from flavorwatch.libraries.msp import msp_text
 from flavorwatch.method.definition import Compound, Method
 from flavorwatch.scoring.bundle import Bundle
-from flavorwatch.simulate import orange
+from flavorwatch.simulate import lemon, orange
 from flavorwatch.simulate.instrument import Instrument, simulate_run
 from flavorwatch.simulate.peaks import TruePeak, alkane_ladder
 from flavorwatch.tables.names import compound_key
@@ -16,6 +19,7 @@ from flavorwatch.tables.names import compound_key
 _LADDER = alkane_ladder(6, 16, start_s=60, step_s=130)
 _INSTRUMENT = Instrument(start_s=40, end_s=1340, scan_interval_s=0.4, relative_noise=0.005)
 _TYPICAL_HEIGHT = 5e5
+GOOD_LEMONS = [f"lemon-{number}" for number in range(1, 6)]
 
 
 @dataclass(frozen=True)
@@ -76,3 +80,36 @@ def orange_sequence() -> Iterator[Injection]:
     yield Injection("orange-blank", "blank", simulate_run([], orange.INSTRUMENT))
     for number, stage in enumerate((orange.STAGES[0], orange.STAGES[-1]), start=1):
         yield Injection(f"orange-{number}", "sample", orange.simulate_orange(stage, 1000 + number))
+
+
+def good_lemons() -> Iterator[Injection]:
+    """Yield two calibrants, and five good lots of lemon oil between two QCs."""
+    yield _lemon_standard("lemon-low", "calibration", 10)
+    yield _lemon_standard("lemon-high", "calibration", 100)
+    yield _lemon_standard("lemon-qc-a", "qc", 50)
+    for seed, name in enumerate(GOOD_LEMONS):
+        yield Injection(name, "sample", lemon.simulate_lemon(lemon.OIL, seed))
+    yield _lemon_standard("lemon-qc-b", "qc", 50)
+
+
+def new_lemons() -> Iterator[Injection]:
+    """Yield a sound lot, one with guaiacol under its terpinolene, and a QC."""
+    yield Injection("lemon-6", "sample", lemon.simulate_lemon(lemon.OIL, 6))
+    yield Injection("lemon-7", "sample", lemon.simulate_lemon([*lemon.OIL, lemon.GUAIACOL], 7))
+    yield _lemon_standard("lemon-qc-c", "qc", 50)
+
+
+def lemon_library() -> str:
+    """Return the invented spectra of the lemon oil and of its taints, as MSP."""
+    return "".join(
+        msp_text(Entry(peak.name, {int(mz): n for mz, n in peak.ion_shares.items()}), "Simulated")
+        for peak in (*lemon.OIL, lemon.GUAIACOL, lemon.HEXADECANE)
+    )
+
+
+def _lemon_standard(name: str, role: str, amount: float) -> Injection:
+    linalool = replace(lemon.LINALOOL, height=lemon.LINALOOL.height * amount / 50)
+    run = lemon.simulate_lemon(
+        [lemon.STANDARD, linalool, *lemon.TERPENES], zlib.crc32(name.encode())
+    )
+    return Injection(name, role, run, {linalool.name: amount})
