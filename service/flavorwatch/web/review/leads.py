@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from flavorwatch.ledger.grounds import REACH
 from flavorwatch.ledger.outcomes import Gate, GateName
-from flavorwatch.ledger.records import RunRecord
+from flavorwatch.ledger.records import SampleRecord
 from flavorwatch.ledger.runs import RunSummary
 from flavorwatch.ledger.state import LedgerState
 from flavorwatch.release.gates import runs_of
@@ -31,10 +31,13 @@ def leads(state: LedgerState, sample_id: str, gate: Gate) -> list[Lead]:
         return []
     own = runs_of(state, sample_id)
     near = {each.source.file_name: each for run in own for each in _around(state, run, gate.reason)}
+    # A sum or a ratio leads to the compounds that it is made of.
+    formulas = {c.compound: c.formula for c in state.get(SampleRecord, sample_id).contents if c.formula}
+    text = " ".join([gate.reason, *(formulas[name] for name in _named(formulas, gate.reason))])
     found = []
     for run in [near[name] for name in _named(near, gate.reason)] or own[::-1]:
-        file, sought = run.source.file_name, state.get(RunRecord, run.run_id).compounds
-        compounds = _named((each.compound for each in sought), gate.reason)
+        file, sought = run.source.file_name, state.method(run.method).compounds if run.method else ()
+        compounds = _named((each.name for each in sought if run.was_read), text)
         found += [Lead(f"{name} in {file}", LINKS.compound(run.run_id, name)) for name in compounds]
         found.append(Lead(file, LINKS.run(run.run_id)))
     return found[:_MOST]
