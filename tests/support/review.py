@@ -8,9 +8,12 @@ from dataclasses import replace
 from html.parser import HTMLParser
 
 from support.lab import SPECIFIED, Lab
+from support.lemon import GOOD, LemonLab
 from werkzeug.datastructures import MultiDict
 
+from flavorwatch import Ledger
 from flavorwatch.settings import Settings
+from flavorwatch.simulate.lemon import GUAIACOL, HEXADECANE, LINALOOL, OIL
 from flavorwatch.web.review.accounts import AccountRole, Accounts
 from flavorwatch.web.review.address import Address
 from flavorwatch.web.review.app import create_app
@@ -38,6 +41,31 @@ def short_day(folder):
     quoted = MARKUP.replace('"', '""')
     lab.sheet(f'file,sample_id,supplier\nlate,"{quoted}","{quoted}"')
     lab.inject("late", 30)
+    return lab
+
+
+def troubled_day(folder):
+    """Lots of lemon oil that must each be signed, with a poor calibrant and three poor lots."""
+    lab = LemonLab(folder)
+    known = {"cal-10": 10, "cal-25": 25, "cal-50": 50, "cal-75": 75, "cal-100": 100}
+    lab.sheet("file,role,linalool\n" + "\n".join(f"{n},calibration,{known[n]}" for n in known))
+    for name, amount in (known | {"cal-75": 66}).items():
+        lab.inject(name, amount)
+    rich = [replace(each, height=1.58e6) if each is LINALOOL else each for each in OIL]
+    lots = {name: ([], OIL) for name in GOOD} | {
+        "smoky": ([GUAIACOL], OIL),
+        "cut": ([HEXADECANE], OIL),
+        "rich": ([], rich),
+        "shoulder": ([replace(LINALOOL, name="neighbour", rt_s=86, height=9e5)], OIL),
+    }
+    lab.sheet("file,sample_id\n" + "\n".join(f"{name},{name}" for name in lots))
+    for name, (added, oil) in lots.items():
+        lab.add(lab.oil(name, *added, oil=oil))
+    lab.close()
+    with Ledger(lab.ledger) as ledger:
+        ledger.set_references(GOOD)
+        ledger.set_sign_off("every_lot", reason="the lab's rule")
+    open_accounts(lab.ledger)
     return lab
 
 

@@ -113,6 +113,12 @@ def _relabel(ledger: Ledger, form: Form) -> tuple[str, Call]:
     return f"Relabel {title}: {', '.join(said)}", call
 
 
+def _accept(ledger: Ledger, form: Form, words: str, **how: bool) -> tuple[str, Call]:
+    (run, title), rt_s = _run(ledger, form), _seconds(form["rt_s"])
+    call = partial(ledger.accept, run, rt_s, mz=form.get("mz", type=int), **how)
+    return words.format(f"the component at {rt_s:.1f} s in {title}"), call
+
+
 def _of_lots(words: str, method: Callable[..., Outcome]) -> Callable[..., tuple[str, Call]]:
     def read(ledger: Ledger, form: Form) -> tuple[str, Call]:
         lots = list(subjects(form))
@@ -131,6 +137,13 @@ CORRECTIONS = {
     "relabel": Correction(_ANALYST, _relabel),
     "exclude": Correction(_ANALYST, partial(_exclude, excluded=True)),
     "include": Correction(_ANALYST, partial(_exclude, excluded=False)),
+    "accept": Correction(_REVIEWER, partial(_accept, words="Accept {}, for this lot")),
+    "accept-for-good": Correction(
+        _REVIEWER, partial(_accept, words="Accept {}, and in all lots like it", for_good=True)
+    ),
+    "unaccept": Correction(
+        _REVIEWER, partial(_accept, words="Withdraw every acceptance of {}", withdraw=True)
+    ),
     "hold": Correction(_ANALYST, _of_lots("Hold", Ledger.hold)),
     "withdraw": Correction(
         _REVIEWER, _of_lots("Withdraw any hold, release and signatures from", Ledger.automatic)

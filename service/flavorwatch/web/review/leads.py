@@ -32,11 +32,16 @@ def leads(state: LedgerState, sample_id: str, gate: Gate) -> list[Lead]:
     own = runs_of(state, sample_id)
     near = {each.source.file_name: each for run in own for each in _around(state, run, gate.reason)}
     # A sum or a ratio leads to the compounds that it is made of.
-    formulas = {c.compound: c.formula for c in state.get(SampleRecord, sample_id).contents if c.formula}
+    formulas = {
+        c.compound: c.formula for c in state.get(SampleRecord, sample_id).contents if c.formula
+    }
     text = " ".join([gate.reason, *(formulas[name] for name in _named(formulas, gate.reason))])
     found = []
     for run in [near[name] for name in _named(near, gate.reason)] or own[::-1]:
-        file, sought = run.source.file_name, state.method(run.method).compounds if run.method else ()
+        file, sought = (
+            run.source.file_name,
+            state.method(run.method).compounds if run.method else (),
+        )
         compounds = _named((each.name for each in sought if run.was_read), text)
         found += [Lead(f"{name} in {file}", LINKS.compound(run.run_id, name)) for name in compounds]
         found.append(Lead(file, LINKS.run(run.run_id)))

@@ -5,5 +5,5 @@ SELECT recorded_at, who, why, kind, key, sample.release, sample.may_ship,
   [each.compound FOR each IN correction.dropped] AS dropped
 FROM history
 WHERE key IN (SELECT unnest($1))
-  AND kind IN ('sample', 'decision', 'review', 'amendment', 'correction', 'run')
+  AND kind IN ('sample', 'decision', 'review', 'amendment', 'correction', 'run', 'screen')
 ORDER BY seq DESC
