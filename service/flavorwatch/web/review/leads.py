@@ -31,21 +31,23 @@ def leads(state: LedgerState, sample_id: str, gate: Gate) -> list[Lead]:
         return []
     own = runs_of(state, sample_id)
     near = {each.source.file_name: each for run in own for each in _around(state, run, gate.reason)}
-    # A sum or a ratio leads to the compounds that it is made of.
-    formulas = {
-        c.compound: c.formula for c in state.get(SampleRecord, sample_id).contents if c.formula
-    }
-    text = " ".join([gate.reason, *(formulas[name] for name in _named(formulas, gate.reason))])
+    # What the screen found is on the run's page, whichever compounds its reason mentions.
+    text = "" if gate.name is GateName.SCREEN else _spelt_out(state, sample_id, gate.reason)
     found = []
     for run in [near[name] for name in _named(near, gate.reason)] or own[::-1]:
-        file, sought = (
-            run.source.file_name,
-            state.method(run.method).compounds if run.method else (),
-        )
-        compounds = _named((each.name for each in sought if run.was_read), text)
+        file = run.source.file_name
+        sought = state.method(run.method).compounds if run.method and run.was_read else ()
+        compounds = _named((each.name for each in sought), text)
         found += [Lead(f"{name} in {file}", LINKS.compound(run.run_id, name)) for name in compounds]
         found.append(Lead(file, LINKS.run(run.run_id)))
     return found[:_MOST]
+
+
+def _spelt_out(state: LedgerState, sample_id: str, reason: str) -> str:
+    """Add to a reason the compounds of each sum or ratio that it names."""
+    contents = state.get(SampleRecord, sample_id).contents
+    formulas = {each.compound: each.formula for each in contents if each.formula}
+    return " ".join([reason, *(formulas[name] for name in _named(formulas, reason))])
 
 
 def _around(state: LedgerState, run: RunSummary, reason: str) -> list[RunSummary]:
