@@ -1,4 +1,4 @@
-"""Make docs/review.png: a simulated lot's peak, as a reviewer sets its limits. It needs Chromium."""
+"""Make docs/review.png: a simulated lot's peak, as a reviewer sees it. It needs Chromium."""
 
 import io
 import sys
@@ -17,7 +17,7 @@ if __name__ == "__main__":
     with (
         tempfile.TemporaryDirectory() as scratch,
         serving(troubled_day(Path(scratch)).ledger) as url,
-        Browser(1280, 1090) as browser,
+        Browser(1280, 1016) as browser,
     ):
         browser.open(url)
         browser.follow(*"reviewer", "Tab", *PASSWORD, "Enter")

@@ -13,7 +13,7 @@ from werkzeug.datastructures import MultiDict
 
 from flavorwatch import Ledger
 from flavorwatch.settings import Settings
-from flavorwatch.simulate.lemon import GUAIACOL, HEXADECANE, LINALOOL, OIL
+from flavorwatch.simulate.lemon import GUAIACOL, HEXADECANE, LINALOOL, OIL, method_text
 from flavorwatch.web.review.accounts import AccountRole, Accounts
 from flavorwatch.web.review.address import Address
 from flavorwatch.web.review.app import create_app
@@ -44,9 +44,15 @@ def short_day(folder):
     return lab
 
 
+class _LemonLabWithQualifiers(LemonLab):
+    def __init__(self, folder):
+        ion = "quantifier_mz = 71\n"
+        Lab.__init__(self, folder, method_text().replace(ion, f"{ion}qualifier_mz = [93, 121]\n"))
+
+
 def troubled_day(folder):
     """Lots of lemon oil that must each be signed, with a poor calibrant and three poor lots."""
-    lab = LemonLab(folder)
+    lab = _LemonLabWithQualifiers(folder)
     known = {"cal-10": 10, "cal-25": 25, "cal-50": 50, "cal-75": 75, "cal-100": 100}
     lab.sheet("file,role,linalool\n" + "\n".join(f"{n},calibration,{known[n]}" for n in known))
     for name, amount in (known | {"cal-75": 66}).items():

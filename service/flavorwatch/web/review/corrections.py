@@ -113,9 +113,11 @@ def _relabel(ledger: Ledger, form: Form) -> tuple[str, Call]:
     return f"Relabel {title}: {', '.join(said)}", call
 
 
-def _accept(ledger: Ledger, form: Form, words: str, **how: bool) -> tuple[str, Call]:
-    (run, title), rt_s = _run(ledger, form), _seconds(form["rt_s"])
-    call = partial(ledger.accept, run, rt_s, mz=form.get("mz", type=int), **how)
+def _accept(
+    ledger: Ledger, form: Form, words: str, *, for_good: bool = False, withdraw: bool = False
+) -> tuple[str, Call]:
+    (run, title), rt_s, mz = _run(ledger, form), _seconds(form["rt_s"]), form.get("mz", type=int)
+    call = partial(ledger.accept, run, rt_s, mz=mz, for_good=for_good, withdraw=withdraw)
     return words.format(f"the component at {rt_s:.1f} s in {title}"), call
 
 

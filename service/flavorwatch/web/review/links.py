@@ -25,6 +25,9 @@ class ServedLinks(Links):
     def certificate(self, sample_id: str) -> str:
         return _link("certificate", id=sample_id)
 
+    def pdf(self, sample_id: str, paper: str, customer: str = "") -> str:
+        return _link(f"certificate-{paper}.pdf", id=sample_id, customer=customer)
+
     def why(self, sample_id: str, gate: str) -> str:
         """What leads to the first evidence for a gate."""
         return _link("why", id=sample_id, gate=gate)

@@ -3,12 +3,14 @@
 import json
 from dataclasses import asdict
 from datetime import date
+from io import BytesIO
 
-from flask import Blueprint, Response, abort, g, request
+from flask import Blueprint, Response, abort, g, request, send_file
 from flask.typing import ResponseReturnValue
 
 from flavorwatch.errors import DamagedLedgerError
 from flavorwatch.ledger.corrections import corrections_of
+from flavorwatch.ledger.layout import safe_name
 from flavorwatch.ledger.records import CalibrationRecord, RunRecord, ScreenRecord
 from flavorwatch.ledger.state import LedgerState
 from flavorwatch.samples.sheet import Role
@@ -17,6 +19,7 @@ from flavorwatch.web.board import board_page
 from flavorwatch.web.certificate import certificate, sample_record
 from flavorwatch.web.compounds import across_page, compound_page
 from flavorwatch.web.days import day_page, year_page
+from flavorwatch.web.pdf import pdf_of
 from flavorwatch.web.review.service import page, service, viewing
 from flavorwatch.web.runs import run_page, scan_data
 from flavorwatch.web.view import Context
@@ -113,6 +116,20 @@ def certificate_of_a_lot() -> str:
     with viewing() as view:
         entry = sample_record(view.state, request.args["id"])
         return certificate(service().renderer, view.state, entry, view.now)
+
+
+@routes.get("/certificate-<any(a4, letter):paper>.pdf")
+def certificate_to_send(paper: str) -> Response:
+    """Give a lot's certificate as a file, for one of its customers if it has several."""
+    customer, renderer = request.args.get("customer") or None, service().renderer
+    with viewing() as view:
+        entry = sample_record(view.state, request.args["id"])
+        if len(entry.body.customers) > 1 and not customer:
+            abort(400, "Each of this lot's customers has a certificate of its own. Choose one.")
+        text = certificate(renderer, view.state, entry, view.now, alone=True, customer=customer)
+    name = safe_name(f"{entry.key} {customer}" if customer else entry.key)
+    file = BytesIO(pdf_of(text, paper))
+    return send_file(file, as_attachment=True, download_name=f"certificate-{name}.pdf")
 
 
 def _known(state: LedgerState, run_id: str) -> str:

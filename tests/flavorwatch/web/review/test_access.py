@@ -45,7 +45,14 @@ def test_a_stranger_sees_nothing_and_changes_nothing(app, ledger):
     fields = ready(Person(app, "reviewer")) | {"csrf_token": token}
     for rule in app.url_map.iter_rules():
         if rule.endpoint not in ("logins.log_in", "asset"):
-            parts = {"kind": "hold", "need": "run", "year": 2027, "month": 3, "number": 1}
+            parts = {
+                "kind": "hold",
+                "need": "run",
+                "paper": "a4",
+                "year": 2027,
+                "month": 3,
+                "number": 1,
+            }
             path = rule.build({name: parts.get(name, "x") for name in rule.arguments})[1]
             for method in rule.methods & {"GET", "POST"}:
                 answer = stranger.client.open(path, method=method, data=fields)

@@ -69,7 +69,7 @@ def test_a_day_goes_from_the_queue_to_signed_certificates(tmp_path):
         browser.follow("Enter")
         browser.follow("c")
         certificate = browser.text()
-        assert "Reviewed by reviewer" in certificate
+        assert "Signed by reviewer" in certificate
         assert "the second peak is not linalool" in certificate
         browser.follow("q")
         browser.follow("t")

@@ -66,10 +66,11 @@ def test_every_link_leads_to_a_page_on_which_text_stays_text(analyst):
         if answer.mimetype == "text/html":
             assert "<i>é" not in answer.text, address
             links = map(unescape, re.findall(r'(?:href|src)="(/[^"#]*)', answer.text))
-            due |= set(links) - seen
+            due |= {each for each in links if ".pdf" not in each} - seen
         answer.close()
     kinds = {re.match(r"/\w*", address)[0] for address in seen}
     assert kinds >= {"/lot", "/compound", "/across", "/certificate", "/history", "/days", "/years"}
+    assert analyst.get(LINKS.pdf("good", "letter")).data.startswith(b"%PDF")
 
 
 @pytest.mark.parametrize(
