@@ -18,6 +18,7 @@ from flavorwatch.processing.arrival import path_text
 from flavorwatch.processing.change import Change
 from flavorwatch.release.specifications import unchecked_compounds
 from flavorwatch.samples.columns import merge_values
+from flavorwatch.samples.keys import file_stem
 from flavorwatch.samples.methods import Clues, assign
 from flavorwatch.samples.saves import SavedSheet, replaces
 from flavorwatch.samples.sheet import Role, SheetRow, read_sheet
@@ -85,7 +86,7 @@ def cautions(state: LedgerState, sheet: SheetRecord, methods: Sequence[Method]) 
         if offered and not own:
             name = assign(offered, Clues(row.role or Role.SAMPLE, row.values)).own
             own = next((each for each, _ in offered if each.name == name), None)
-        for remark in *_on_effect(sheet, row, runs), *(_on_amounts(row, own) if own else ()):
+        for remark in *_on_effect(state, sheet, row, runs), *(_on_amounts(row, own) if own else ()):
             names[remark].append(str(row.file or row.sample_id))
     yield from _withdrawn(state, sheet)
     for remark, rows in names.items():
@@ -106,8 +107,14 @@ def _withdrawn(state: LedgerState, sheet: SheetRecord) -> Iterator[str]:
                 )
 
 
-def _on_effect(sheet: SheetRecord, row: SheetRow, runs: list[RunSummary]) -> Iterator[str]:
-    if not runs:
+def _on_effect(
+    state: LedgerState, sheet: SheetRecord, row: SheetRow, runs: list[RunSummary]
+) -> Iterator[str]:
+    number = file_stem(row.file or "")
+    padded = ("0" * zeros + number for zeros in range(1, 4) if number.isdigit())
+    if not runs and any(map(state.runs.named, padded)):
+        yield "lack their runs' leading zeros, which a spreadsheet may have dropped"
+    elif not runs:
         yield "have no run yet, and will apply when it arrives"
     elif doubt := next((run.doubt for run in runs if run.doubt), None):
         yield f"are in doubt ({doubt[0].lower()}{doubt[1:-1]})"

@@ -96,9 +96,10 @@ def _ladder(state: LedgerState, run: RunSummary, version: str) -> str | None:
 
 
 def _to_be_read(given: Assignment) -> str:
+    under = f"under {listing(given.names)}" if given.own or given.sharing else "with no method"
     return (
-        f"It waits to be read again, under the method {listing(given.names) or 'of none'}. If the "
-        "ledger has not kept its scans, process its file again."
+        f"It waits to be read again, {under}. If the ledger has not kept its scans, process its "
+        "file again."
     )
 
 

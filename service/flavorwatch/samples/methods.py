@@ -84,8 +84,8 @@ def _candidates(methods: Sequence[Method], earlier: Sequence[Method], clues: Clu
         return Assignment(names)
     return Assignment(
         () if is_other and len(methods) == 1 else names,
-        f"It waits for a method: none has {acquisition} among its acquisition_methods. Add it to "
-        f"the right one of {listing(every)}, or name that in the sheet's method column.",
+        f"It waits for the method of {acquisition}, which none of those given ({listing(every)}) "
+        "lists in its acquisition_methods. List it in the right one, or name that in the sheet.",
     )
 
 

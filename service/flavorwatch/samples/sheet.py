@@ -1,6 +1,7 @@
 """A sample sheet: which run is which sample, in what role, with which bench values."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from flavorwatch.errors import UserError
 from flavorwatch.method.preparation import is_preparation, number_and_unit, preparation_of
 from flavorwatch.samples.keys import file_key
 from flavorwatch.samples.roles import Role, role_column, role_named, role_of
-from flavorwatch.samples.vendors import holds_no_ids, in_folders, is_of_injection, is_worklist
+from flavorwatch.samples.vendors import in_folders, is_of_injection, is_worklist, typed_ids
 from flavorwatch.tables.numbers import (
     AmbiguousNumberError,
     Notation,
@@ -89,7 +90,7 @@ def checked_value(column: str, text: str) -> str:
         raise UserError(f"{column}: {error}") from error
 
 
-def _keys(table: Table) -> tuple[list[tuple[str, ...]], set[str | None]]:
+def _keys(table: Table) -> tuple[list[Sequence[str]], set[str | None]]:
     """Return the rows' files, sample ids and roles, and the columns that this has used up."""
     # "Sample" is no sign of the header row, because it is also a role.
     file, sample_id = table.find(*_FILE), table.find(*_SAMPLE_ID, "sample")
@@ -100,17 +101,23 @@ def _keys(table: Table) -> tuple[list[tuple[str, ...]], set[str | None]]:
         )
     is_vendors = bool(file) and is_worklist(table)
     role = role_column(table, besides=(file, sample_id), is_worklist=is_vendors)
-    filler, folder = None, None
+    used = {file, sample_id, role}
+
+    def texts(column: str | None) -> Sequence[str]:
+        return table.texts(column) if column else ("",) * len(table)
+
+    files, ids, roles = map(texts, (file, sample_id, role))
     if is_vendors:
         name, folder = table.find("sample name", "name"), table.find("path", "data path")
-        if (ids := table.find("sample_id")) and holds_no_ids(table, ids, name, role):
-            filler, sample_id = ids, None
-        sample_id = sample_id or name
-    named = file, sample_id, role
-    keys = [table.texts(column) if column else ("",) * len(table) for column in named]
-    if folder:
-        keys[0] = in_folders(keys[0], table.texts(folder))
-    return keys, {*named, filler, folder}
+        if sample_id != name:
+            ids = typed_ids(table, ids, texts(name), roles)
+        if not all(ids):
+            ids = [key or own for key, own in zip(ids, texts(name), strict=True)]
+            used.add(name)
+        if folder:
+            files = in_folders(files, texts(folder))
+            used.add(folder)
+    return [files, ids, roles], used
 
 
 def _is_label(column: str) -> bool:

@@ -1,6 +1,7 @@
 """The columns of the worklists that MassHunter, Xcalibur, LabSolutions and their like write."""
 
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import PureWindowsPath
 
@@ -39,25 +40,25 @@ def stated_methods(values: Mapping[str, str]) -> tuple[str | None, str | None]:
     return method, acquisition
 
 
-def holds_no_ids(table: Table, column: str, name: str | None, role: str | None) -> bool:
-    """Tell whether a worklist's Sample ID is as its software filled it in.
+def typed_ids(
+    table: Table, ids: Sequence[str], names: Sequence[str], roles: Sequence[str]
+) -> list[str]:
+    """Return a worklist's Sample IDs, but "" for those that its software filled in.
 
-    That is one value for all, a count of the rows, or the vials' places. Taken for ids, these
-    would make replicates of different lots.
+    Those are a count of the rows, the vials' places, or one default for all kinds of vial. Taken
+    for ids, they would make replicates of different lots.
     """
-    ids = table.texts(column)
-    if set(ids) == {""}:
-        return True
-    if len(set(ids) - {""}) == 1:
-        held = (
-            {text for text, key in zip(table.texts(other), ids, strict=True) if key}
-            for other in filter(None, (name, role))
-        )
-        if any(len(texts) > 1 for texts in held):
-            return True
     places = [table.texts(each) for each in table.columns if _VIAL.fullmatch(_letters(each))]
     count = tuple(str(number) for number in range(1, len(ids) + 1))
-    return bool(name) and (ids in (count, *places) or all(map(_COUNTER.fullmatch, ids)))
+    if any(names) and tuple(ids) in (count, *places):
+        return [""] * len(ids)
+    roles_of = Counter(key for key, _ in set(zip(ids, roles, strict=True)))
+    names_of = Counter(key for key, _ in set(zip(ids, names, strict=True)))
+    defaults = {key for key in ids if roles_of[key] > 1 or (key == "1" and names_of[key] > 1)}
+    return [
+        "" if key in defaults or (name and _COUNTER.fullmatch(key)) else key
+        for key, name in zip(ids, names, strict=True)
+    ]
 
 
 def in_folders(files: Sequence[str], folders: Sequence[str]) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from flavorwatch.processing.measuring import measure
 from flavorwatch.processing.processing_method import load_processing_method
 from flavorwatch.processing.worker import Worker
 from flavorwatch.settings import resolve
+from flavorwatch.simulate.peaks import alkane_ladder
 
 DAY = """
 file,sample_id,role,linalool,method
@@ -128,6 +129,17 @@ def test_a_dirty_blank_with_no_method_holds_the_lots_of_both(day):
     day.ledger.process(day.runs, method=day.both)
     assert day.lab.query("SELECT count(*) FROM samples WHERE reason LIKE '%is dirty%'") == [(2,)]
     assert not day.lab.shipping()
+
+
+def test_a_late_ladder_serves_both_methods_and_the_blank_that_they_share(day):
+    for path in day.both:
+        path.write_text(path.read_text().replace("rt_s = 80", "retention_index = 1100"))
+    write_run(day.runs / "blank.mzML", 20, minute=0)
+    day.ledger.import_sheet(day.lab.write_sheet(f"{DAY}alkanes,,ladder,,"))
+    day.ledger.process(day.runs, method=day.both)
+    ladder = alkane_ladder(10, 15, start_s=60, step_s=20)
+    day.ledger.process(day.lab.write("alkanes", minute=-20, peaks=ladder), method=day.both)
+    assert day.lab.query("SELECT count(*) FROM samples WHERE reason LIKE '%is dirty%'") == [(2,)]
 
 
 @pytest.mark.parametrize(("word", "shipping"), [("", set()), ("lemno", {"B"})])

@@ -69,6 +69,8 @@ def test_outside_a_worklist_a_name_is_no_id_and_other_is_no_role(read):
         (("R7", "R8"), ["A", "B"]),
         (("UNK-0001", "UNK-0002"), ["A", "B"]),
         (("", ""), ["A", "B"]),
+        (("L-17", "UNK-0002"), ["L-17", "B"]),
+        (("L-17", "L-17"), ["L-17", "L-17"]),
         (("L-17", "L-18"), ["L-17", "L-18"]),
     ],
 )
@@ -76,6 +78,12 @@ def test_ids_that_the_software_filled_in_give_way_to_names(read, ids, expected):
     header = "Bracket Type=4,,,,\nFile Name,Sample ID,Position,Inj Vol,Sample Name\n"
     rows = read(header + "a,{},R7,1,A\nb,{},R8,1,B".format(*ids))
     assert [sample_id for _, sample_id, _ in rows] == expected
+
+
+def test_a_file_number_that_lost_its_zeros_in_a_spreadsheet_is_pointed_out(lab):
+    lab.inject("007")
+    said = lab.run("samples", "import", lab.write_sheet("Data File,Name\n7,oil")).stderr
+    assert "a spreadsheet may have dropped" in said
 
 
 def test_a_path_column_gives_the_folder(read):
