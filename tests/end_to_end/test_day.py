@@ -94,7 +94,7 @@ def daemon(tmp_path_factory):
                 (folder / "sheets" / "worklist.csv").write_text(WORKLIST)
         shipping = "SELECT sample_id FROM samples WHERE may_ship ORDER BY 1"
         running.wait_for(lambda: running.query(shipping) == [("LE-1",), ("LI-1",)])
-        waiting = "FROM samples WHERE sample_id ^@ 'OR' AND reason LIKE '%waits for the method of SPME.M%'"
+        waiting = "FROM samples WHERE sample_id ^@ 'OR' AND reason LIKE '%method of SPME.M%'"
         running.wait_for(lambda: len(running.query(waiting)) == 2)
         both = running.config.read_text().replace('"oils.toml"', '["oils.toml", "juice.toml"]')
         running.config.write_text(both)

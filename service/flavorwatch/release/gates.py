@@ -48,6 +48,7 @@ _MET = {
     GateName.SIGN_OFF: "",
     GateName.LEDGER: "The ledger is whole.",
 }
+_NO_METHOD = Objection(GateName.SPECIFICATION, "Its limits come with its method.", Release.RELEASED)
 _MOST_REASONS = 6
 
 
@@ -139,7 +140,7 @@ def _judge(
         *_other_spellings(state, last.sample_id),
         *Worklist(state).missing_replicates(last.sample_id, runs),
         *(each for run in counted for each in against[run.run_id]),
-        *of_results,
+        *(of_results if versions or not last.wait else [_NO_METHOD]),
         *screening.objections(),
     ]
     qcs = dict.fromkeys(qc.title for run in counted for qc in brackets[run.run_id].vouching)

@@ -92,17 +92,18 @@ class Worklist:
         """Tell whether a standard's row may be for a run's method: by its runs, or by its words."""
         if not run.method:
             return True
-        methods = {each.name: each for each in map(self._state.method, run.versions)}
         if found := [each for each in self.standards(row, run) if each.was_read]:
-            others = methods.keys() - {run.method_name}
             return any(
-                run.method_name in each.wait.may_be if each.wait else each.method_name not in others
+                run.method_name in each.wait.may_be
+                if each.wait
+                else each.method_name in (run.method_name, None)
                 for each in found
             )
         if not any(stated_methods(row.row.values)):
             return True
+        methods = {each.name: (each, False) for each in map(self._state.method, run.versions)}
         clues = Clues(Role.QC, row.row.values, run.source.acquisition_method)
-        return run.method_name in assign([(each, False) for each in methods.values()], clues).names
+        return run.method_name in assign(list(methods.values()), clues).names
 
     def _nearest(self, row: ListedRow, role: Role, step: int, run: RunSummary) -> ListedRow | None:
         found = self._sheets.nearest(row, role, step)
