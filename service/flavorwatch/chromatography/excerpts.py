@@ -4,6 +4,7 @@ This needs no Numba, so the daemon can draw them. Nothing is smoothed, and no sc
 """
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -72,6 +73,12 @@ def spectrum_at(scans: Scans, at_s: float, background_s: tuple[float, ...] = ())
     mz, place = np.unique(np.concatenate(masses), return_inverse=True)
     summed = np.bincount(place, np.concatenate(counts), mz.size).astype(np.float64)
     return Spectrum(mz[summed > 0], summed[summed > 0])
+
+
+def spectrum_of(abundances: Mapping[int, float]) -> Spectrum:
+    """Return a spectrum that is given mass by mass."""
+    masses = sorted(abundances)
+    return Spectrum(np.array(masses), np.array([abundances[mass] for mass in masses], float))
 
 
 def peak_shape(times_s: Floats, rt_s: float, sigma_s: float, tailing: float, foot: float) -> Floats:

@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from flavorwatch.arrays import Floats
+from flavorwatch.chromatography.chromatogram import Chromatogram
 from flavorwatch.chromatography.excerpts import (
     WHOLE_RUN,
     IonTrace,
@@ -18,6 +19,7 @@ from flavorwatch.chromatography.excerpts import (
     ion_trace,
     peak_shape,
     spectrum_at,
+    spectrum_of,
 )
 from flavorwatch.chromatography.mass_axis import without_offset
 from flavorwatch.chromatography.masses import nominal_mass
@@ -120,7 +122,7 @@ class RunEvidence:
     def __init__(
         self, layout: Layout, state: LedgerState, run_id: str, *, frugal: bool = False
     ) -> None:
-        self._layout, self._state, self._frugal = layout, state, frugal
+        self.layout, self.state, self._frugal = layout, state, frugal
         self.run_id, self.run = run_id, state.get(RunRecord, run_id)
         is_analysed = state.has(SignalRecord, run_id)
         self.analysis = analysis_of(state, state.runs.get(run_id)) if is_analysed else None
@@ -133,22 +135,35 @@ class RunEvidence:
     @cached_property
     def scans(self) -> Run | None:
         """The scans as they were analysed, if they are still to be had."""
-        run, record = None, self._state.find(ScansRecord, self.run_id)
+        run, record = None, self.state.find(ScansRecord, self.run_id)
         if self.analysis is None or (self._frugal and record and record.size > _FRUGAL_BYTES):
             return None
-        if kept := read_scans(self._layout, self.run_id, record):
+        if kept := read_scans(self.layout, self.run_id, record):
             run = unpack(kept)
         elif not self._frugal:
             from flavorwatch.processing.explaining import scans_of
 
             with suppress(UserError, RefusedError):
-                run = scans_of(self._layout, self._state, self.run_id)
+                run = scans_of(self.layout, self.state, self.run_id)
         return run and without_offset(run, self.analysis.mass_offset)
 
     @property
     def compounds(self) -> list[str]:
         """The names of the compounds that were sought, in the method's order."""
         return [name for name in self._results if name in self._signals]
+
+    def other(self, run_id: str) -> "RunEvidence":
+        """Return the evidence of a run that this one is compared with."""
+        if run_id not in self._others:
+            self._others[run_id] = RunEvidence(self.layout, self.state, run_id, frugal=True)
+        return self._others[run_id]
+
+    def total(self) -> Chromatogram | None:
+        """Return the total ion trace as it was integrated, unless a power cut took its file."""
+        try:
+            return Chromatogram(*np.load(self.layout.trace(self.run_id)).astype(np.float64))
+        except (FileNotFoundError, EOFError, ValueError):
+            return None
 
     def ion_trace(self, mz: float | None, span_s: Span = WHOLE_RUN) -> IonTrace:
         """Return any ion's trace, or the total ion trace."""
@@ -224,12 +239,12 @@ class RunEvidence:
     def _reference(self, compound: Compound, place: PlaceOnCurve | None) -> Reference | None:
         """Prefer the method's spectrum, then the strongest calibrant's, then the method's ions."""
         if compound.spectrum:
-            return Reference(_spectrum(dict(compound.spectrum)), "the method's spectrum")
+            return Reference(spectrum_of(dict(compound.spectrum)), "the method's spectrum")
         calibrants = self._calibration[1]
         # An internal standard has no curve, and is the same in every calibrant.
         names = [each.run for each in place.curve.points] if place else list(calibrants)
         if names and (run_id := calibrants.get(names[-1], self.run_id)) != self.run_id:
-            calibrant = self._calibrant(run_id)
+            calibrant = self.other(run_id)
             signal = calibrant._signals.get(compound.name)
             peak = signal.evidence if signal and signal.rt_s else None
             if peak and (spectrum := calibrant._spectrum_of(compound)):
@@ -238,20 +253,15 @@ class RunEvidence:
         if compound.quantifier_mz and compound.qualifier_ratios:
             masses = map(nominal_mass, (compound.quantifier_mz, *compound.qualifier_mz))
             ions = dict(zip(masses, (1.0, *compound.qualifier_ratios), strict=True))
-            return Reference(_spectrum(ions), "the method's ion ratios")
+            return Reference(spectrum_of(ions), "the method's ion ratios")
         return None
-
-    def _calibrant(self, run_id: str) -> "RunEvidence":
-        if run_id not in self._others:
-            self._others[run_id] = RunEvidence(self._layout, self._state, run_id, frugal=True)
-        return self._others[run_id]
 
     @cached_property
     def _calibration(self) -> tuple[dict[str, Curve], dict[str, str]]:
-        record = self._state.find(CalibrationRecord, self.run.calibration or "")
+        record = self.state.find(CalibrationRecord, self.run.calibration or "")
         if record is None:
             return {}, {}
-        calibrants = {self._state.runs.get(key).source.file_name: key for key in record.run_ids}
+        calibrants = {self.state.runs.get(key).source.file_name: key for key in record.run_ids}
         return {curve.compound: curve for curve in record.curves}, calibrants
 
     def _place_on_curve(self, compound: Compound) -> PlaceOnCurve | None:
@@ -291,8 +301,3 @@ def _parts(signal: CompoundSignal, times_s: Floats) -> tuple[FittedPart, ...]:
         FittedPart(floor + sum(counts for own, counts in shapes if own), own=True),
         *(FittedPart(floor + counts, own=False) for own, counts in shapes if not own),
     )
-
-
-def _spectrum(abundances: dict[int, float]) -> Spectrum:
-    masses = sorted(abundances)
-    return Spectrum(np.array(masses), np.array([abundances[mass] for mass in masses], float))

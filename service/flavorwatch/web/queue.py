@@ -14,6 +14,7 @@ from flavorwatch.ledger.records import (
     RunRecord,
     RunStatus,
     SampleRecord,
+    ScreenRecord,
 )
 from flavorwatch.ledger.runs import RunSummary
 from flavorwatch.ledger.state import LedgerState
@@ -142,3 +143,5 @@ def pages_of(state: LedgerState, kind: type, key: str) -> Iterator[tuple[Page, s
     elif kind in (RunRecord, CheckRecord) and (run := state.runs.find(key)):
         yield Page.RUN, key
         yield Page.SAMPLE, run.sample_id
+    elif kind is ScreenRecord and state.runs.find(key):
+        yield Page.RUN, key

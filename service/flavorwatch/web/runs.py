@@ -4,12 +4,14 @@ import math
 
 from flavorwatch.errors import UserError
 from flavorwatch.interface.evidence import RunEvidence
+from flavorwatch.interface.screen_evidence import ScreenEvidence
 from flavorwatch.ledger.records import RunRecord
 from flavorwatch.method.results import CompoundResult
 from flavorwatch.samples.sheet import Role
 from flavorwatch.web.addresses import anchor_of
 from flavorwatch.web.badges import Tone, compound_badge
 from flavorwatch.web.compounds import exhibit, spectrum_data, tile, trace_data
+from flavorwatch.web.screens import screen_section
 from flavorwatch.web.sequence import line_of
 from flavorwatch.web.trace import packed_trace
 from flavorwatch.web.view import Context, View
@@ -32,8 +34,10 @@ def run_page(view: View, run_id: str) -> Context | None:
     found = run.analysis.peaks if run.analysis else ()
     peaks = [(round(each.rt_s, 2), round(each.height), round(each.area)) for each in found]
     alkanes = run.analysis.alkanes if run.analysis and run.run.role is Role.LADDER else ()
-    trace = packed_trace(view.layout.trace(run_id))
+    total, screen = run.total(), ScreenEvidence(run)
+    trace = total and packed_trace(total, screen.total_range(total.times_s) or ())
     return {
+        **screen_section(screen, is_served=is_served),
         "entry": entry,
         "line": line,
         "addresses": addresses,
@@ -51,6 +55,7 @@ def run_page(view: View, run_id: str) -> Context | None:
                 *(_named(each, run) for each in run.run.compounds if each.rt_s),
                 *([f"C{each.carbons}", round(each.rt_s, 2)] for each in alkanes),
             ],
+            "unexpected": [each.rt_s for each in screen.screen.unexpected if not each.accepted_by],
             "scans": view.links.scans(run_id) if is_served and run.scans else None,
         },
     }

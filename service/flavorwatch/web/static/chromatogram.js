@@ -3,7 +3,7 @@
 
 const element = document.getElementById("chromatogram");
 const LABEL_WIDTH_PX = 14;
-const OWN_TRACES = 3;
+const OWN_TRACES = 6;
 const PEAK_WINDOW_MIN = 0.4;
 // The share of the height that the trace takes; the rest is for the tallest peak's name.
 const FILL = 0.72;
@@ -17,20 +17,24 @@ async function unpack() {
   const step = (i) => [0, 1, 2, 3].reduce((sum, byte) => sum | (planes[byte * count + i] << (8 * byte)), 0);
   const row = (number, restore) => {
     let sum = 0;
-    return Array.from({ length: count / 3 }, (_, i) => restore((sum += step((number * count) / 3 + i))));
+    return Array.from({ length: count / data.rows }, (_, i) => restore((sum += step((number * count) / data.rows + i))));
   };
   const level = (steps) => Math.sinh(steps / data.stepsAnEFold);
-  return { minutes: row(0, (steps) => steps / data.stepsASecond / 60), counts: row(1, level), baseline: row(2, level) };
+  const [counts, baseline, least = [], most = []] = Array.from({ length: data.rows - 1 }, (_, i) => row(i + 1, level));
+  return { minutes: row(0, (steps) => steps / data.stepsASecond / 60), counts, baseline, least, most };
+}
+
+function heightAt({ minutes, counts }, x) {
+  const after = minutes.findIndex((minute) => minute >= x);
+  return Math.max(...(after < 0 ? counts.slice(-1) : counts.slice(Math.max(after - 1, 0), after + 1)));
 }
 
 // Returns the named peaks and then the others, each tallest first, with their recorded sizes.
-function labelledPeaks({ minutes, counts }) {
+function labelledPeaks(trace) {
   const place = (name, seconds, height, area, mz, byHand) => {
     const x = seconds / 60;
-    const after = minutes.findIndex((minute) => minute >= x);
-    const near = after < 0 ? counts.slice(-1) : counts.slice(Math.max(after - 1, 0), after + 1);
     const sizes = height === undefined ? "" : `<br>${mz ? `on m/z ${mz}: ` : ""}height ${figure(height)}, area ${figure(area)}${byHand ? ", by hand" : ""}`;
-    return { x, y: Math.max(...near), name, text: `${name ? asText(name) : "Total ion peak"} at ${x.toFixed(3)} min${sizes}` };
+    return { x, y: heightAt(trace, x), name, text: `${name ? asText(name) : "Total ion peak"} at ${x.toFixed(3)} min${sizes}` };
   };
   const tallestFirst = (peaks) => peaks.sort((one, other) => other.y - one.y);
   return [...tallestFirst(data.named.map((peak) => place(...peak))), ...tallestFirst(data.peaks.map((peak) => place(null, ...peak)))];
@@ -64,9 +68,9 @@ function labels(peaks, [start, end], [low, high], log) {
   }));
 }
 
-function heightRange({ minutes, counts, baseline }, [start, end], log) {
+function heightRange({ minutes, counts, baseline, most }, [start, end], log) {
   const inView = (_, i) => start <= minutes[i] && minutes[i] <= end;
-  const top = counts.filter(inView).reduce((a, b) => Math.max(a, b), 10);
+  const top = [...counts.filter(inView), ...most.filter(inView)].reduce((a, b) => Math.max(a, b), 10);
   if (!log) return [0, top / FILL];
   // Empty scans would drag the floor down, so it follows the baseline.
   const floor = Math.log10(baseline.filter(inView).reduce((a, b) => Math.min(a, Math.max(b, 1)), top)) - 0.25;
@@ -117,13 +121,14 @@ function offerScans(show) {
 
 async function draw() {
   const trace = await unpack();
-  const { minutes, counts, baseline } = trace;
+  const { minutes, counts, baseline, least, most } = trace;
   const peaks = labelledPeaks(trace);
   const points = apexes(peaks, trace);
   const whole = [minutes[0], minutes.at(-1)];
   const view = (memory.view ??= { times: whole, log: false });
   // The trace holds its baseline too, so its counts are never given as a peak's height.
   const hovertemplate = "%{x:.3f} min<extra></extra>";
+  const band = { x: minutes, mode: "lines", line: { color: `${colour("dim")}70`, width: 0.6 }, hoverinfo: "skip", legendgroup: "good", zorder: -1 };
   await plot(element, [
     { name: "Total ion trace", x: minutes, y: counts, mode: "lines", line: { color: colour("line"), width: 1.3 }, hovertemplate },
     { name: "Baseline", x: minutes, y: baseline, mode: "lines", line: { color: colour("baseline"), width: 1.3 }, hoverinfo: "skip" },
@@ -131,13 +136,19 @@ async function draw() {
       x: points.map((peak) => peak.x), y: points.map((peak) => peak.y), mode: "markers", showlegend: false,
       marker: { color: colour("ink"), size: 12, opacity: 0 }, hoverinfo: "text", hovertext: points.map((peak) => peak.text),
     },
+    { ...band, y: least, showlegend: false },
+    { ...band, y: most, name: "Good lots", fill: "tonexty", fillcolor: `${colour("dim")}50` },
+    {
+      name: "Unexpected", x: data.unexpected.map((seconds) => seconds / 60), y: data.unexpected.map((seconds) => heightAt(trace, seconds / 60)),
+      mode: "markers", marker: { color: colour("bad"), size: 10, symbol: "triangle-down" }, hoverinfo: "skip",
+    },
   ], {
     margin: { l: 3.8 * rem, r: 0.6 * rem, t: 0.5 * rem, b: 2.7 * rem },
     xaxis: titledAxis("Retention time (min)"),
     yaxis: titledAxis("Counts", { minorloglabels: "complete" }),
     yaxis2: titledAxis("Ion counts", { domain: [0, 0.36], anchor: "x" }),
     showlegend: true,
-    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
+    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", traceorder: "normal" },
   }, { doubleClick: false });
 
   const show = (change) => {

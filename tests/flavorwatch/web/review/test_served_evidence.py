@@ -47,8 +47,8 @@ def test_limits_are_moved_and_any_ion_or_scan_is_drawn(ledger):
         browser.evaluate(
             "with (document.forms['ask-ions']) { mz.value = '93 900'; requestSubmit() }"
         )
-        wait_for(lambda: browser.evaluate("element.data.length") == 4, 30)
-        top = browser.evaluate("Math.max(...element.data[3].y)")
+        wait_for(lambda: browser.evaluate("element.data.at(-1).name") == "m/z 93", 30)
+        top = browser.evaluate("Math.max(...element.data.at(-1).y)")
         assert top == pytest.approx(ledger.ion_trace("good", 93).counts.max(), abs=1)
         assert "no trace of m/z 900" in browser.text("#answer")
         browser.evaluate("with (document.forms['ask-spectrum']) { min.value = 2; requestSubmit() }")
