@@ -6,7 +6,7 @@ const LABEL_WIDTH_PX = 14;
 const OWN_TRACES = 6;
 const PEAK_WINDOW_MIN = 0.4;
 // The share of the height that the trace takes; the rest is for the tallest peak's name.
-const FILL = 0.72;
+const FILL = element.clientWidth < 600 ? 0.6 : 0.72;
 
 // The reverse of trace.py.
 async function unpack() {

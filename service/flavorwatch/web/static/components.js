@@ -4,7 +4,7 @@
 function drawIonsOverGoodLots(element, { traces, references, apex }) {
   const [first] = traces;
   const lots = references.map(({ x, y }, index) => ({
-    name: `m/z ${first.mz} in good lots`, x, y, mode: "lines", line: { color: `${colour("dim")}90`, width: 1 },
+    name: `${first.mz} in good lots`, x, y, mode: "lines", line: { color: `${colour("dim")}90`, width: 1 },
     hoverinfo: "skip", showlegend: !index, legendgroup: "good", legendrank: 9,
   }));
   const ions = traces.map(({ mz, x = first.x, y }, index) => ({
