@@ -39,7 +39,7 @@ def arrivals():
             Analysis(900, 50, 400, 5e3, signals=signals),
             START + timedelta(minutes=20 * number),
         )
-        measured = Measurement(at, True, None, None, None, True, None, analysis, b"", None, None)
+        measured = Measurement(at, True, None, None, True, None, analysis, b"", None, None)
         yield Arrival(Path(f"/runs/{number}.mzML"), None, f"{number:016x}", processing, measured)
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from flavorwatch.cli.ledgers import opened, report
-from flavorwatch.cli.options import Config, Ledger, Reason, Who, time_option
+from flavorwatch.cli.options import Account, Config, Ledger, Reason, Who, time_option
 from flavorwatch.cli.output import print_table
 from flavorwatch.errors import UserError
 
@@ -38,6 +38,7 @@ def amend(
         bool, typer.Option("--automatic", help="Withdraw a release or hold.")
     ] = False,
     who: Who = None,
+    account: Account = None,
     ledger: Ledger = None,
     config: Config = None,
 ) -> None:
@@ -50,7 +51,7 @@ def amend(
         )
     if corrects and len(names) > 1:
         raise UserError("Correct one run at a time. Only a hold or release takes several samples.")
-    with opened(ledger, config, who) as records:
+    with opened(ledger, config, who, account=account) as records:
         if corrects:
             given = dict(map(_assignment, values or ()))
             outcome = records.amend(

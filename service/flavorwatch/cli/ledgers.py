@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from flavorwatch.cli.output import print_table, printable
+from flavorwatch.errors import UserError
 from flavorwatch.wording import listing
 
 if TYPE_CHECKING:
@@ -21,16 +22,44 @@ if TYPE_CHECKING:
 
 @contextmanager
 def opened(
-    folder: Path | None, config: Path | None, who: str | None = None, *, create: bool = False
+    folder: Path | None,
+    config: Path | None,
+    who: str | None = None,
+    *,
+    create: bool = False,
+    account: str | None = None,
 ) -> Iterator["Ledger"]:
     """Yield the ledger that a command's options name. Only `create` starts a new one."""
     from flavorwatch.interface.ledger import Ledger
 
+    if account:
+        account = _reviewer(Ledger(folder, config=config).layout.folder, account)
     with (
         _progress_bar() as progress,
-        Ledger(folder, config=config, who=who, create=create, progress=progress) as ledger,
+        Ledger(
+            folder, config=config, who=who, account=account, create=create, progress=progress
+        ) as ledger,
     ):
         yield ledger
+
+
+def password_from_user(*, twice: bool = False) -> str:
+    """Ask for a password, or read it from a pipe."""
+    if sys.stdin.isatty():
+        return str(typer.prompt("Password", hide_input=True, confirmation_prompt=twice))
+    return sys.stdin.readline().rstrip("\r\n")
+
+
+def _reviewer(folder: Path, name: str) -> str:
+    """Return an account's name, if the user knows its password and it may sign."""
+    from flavorwatch.web.review.accounts import AccountRole, Accounts
+
+    account = Accounts(folder).check(name, password_from_user())
+    if not (account and account.may(AccountRole.REVIEWER)):
+        raise UserError(
+            "That is not the name and password of a reviewer. See `flavorwatch accounts list`."
+        )
+    return account.name
 
 
 @contextmanager

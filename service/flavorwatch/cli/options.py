@@ -25,6 +25,10 @@ Cluster = Annotated[
 ]
 Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why; kept in the ledger.")]
 Who = Annotated[str | None, typer.Option(metavar="NAME", help="Who, if not the user logged in.")]
+Account = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Act as a reviewer's personal account; asks its password."),
+]
 
 
 def time_option(meaning: str) -> typer.models.OptionInfo:

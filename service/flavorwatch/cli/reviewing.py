@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from flavorwatch.cli.ledgers import opened, report
-from flavorwatch.cli.options import Config, Ledger, Reason, Who
+from flavorwatch.cli.options import Account, Config, Ledger, Reason, Who
 from flavorwatch.cli.output import print_table
 from flavorwatch.errors import UserError
 
@@ -73,11 +73,12 @@ def sign(
     samples: Annotated[list[str], typer.Argument(help="One or more samples.")],
     reason: Reason = "reviewed",
     who: Who = None,
+    account: Account = None,
     ledger: Ledger = None,
     config: Config = None,
 ) -> None:
     """Sign lots that meet every other gate. `amend --automatic` withdraws the signatures."""
-    with opened(ledger, config, who) as records:
+    with opened(ledger, config, who, account=account) as records:
         report(records.sign(samples, reason=reason), records.author)
 
 

@@ -1,12 +1,11 @@
 """`serve` and `accounts`: the review pages, and who gets in."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from flavorwatch.cli.ledgers import opened
+from flavorwatch.cli.ledgers import opened, password_from_user
 from flavorwatch.cli.options import Config, Ledger
 from flavorwatch.cli.output import print_table
 from flavorwatch.errors import UserError
@@ -56,13 +55,13 @@ def add(
     """Open a personal account. It asks for the password, or reads it from a pipe."""
     from flavorwatch.web.review.accounts import AccountRole
 
-    _accounts(ledger, config).add(name, AccountRole(role), _new_password())
+    _accounts(ledger, config).add(name, AccountRole(role), password_from_user(twice=True))
     print(f"{name} can now log in, with the role {role}.")
 
 
 def password(name: Name, ledger: Ledger = None, config: Config = None) -> None:
     """Give an account a new password."""
-    _accounts(ledger, config).set_password(name, _new_password())
+    _accounts(ledger, config).set_password(name, password_from_user(twice=True))
     print(f"{name} has a new password, and is logged out.")
 
 
@@ -102,9 +101,3 @@ def _accounts(ledger: Path | None, config: Path | None) -> "Accounts":
     if not layout.is_writable():
         raise UserError(f"This user may not write to {layout.folder}. Act as its owner.")
     return Accounts(layout.folder)
-
-
-def _new_password() -> str:
-    if sys.stdin.isatty():
-        return str(typer.prompt("Password", hide_input=True, confirmation_prompt=True))
-    return sys.stdin.readline().rstrip("\r\n")

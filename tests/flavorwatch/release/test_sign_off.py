@@ -1,8 +1,11 @@
 """Which lots must be signed, and by whom."""
 
 import pytest
+from typer.testing import CliRunner
 
 from flavorwatch import Ledger, UserError
+from flavorwatch.cli import app
+from flavorwatch.web.review.accounts import AccountRole, Accounts
 
 WHY = "--reason", "the lab's rule"
 
@@ -39,6 +42,25 @@ def test_two_people_are_two_personal_accounts_and_never_two_names_typed(bench):
     bench.amend("A", "--hold")
     bench.amend("A", "--automatic")
     assert "Two people" in bench.unmet()["sign_off"]
+
+
+def test_a_command_signs_as_an_account_only_with_a_reviewers_password(bench):
+    bench("sign-off", "two_people", *WHY)
+    bench.day()
+    for name, role in ("first", "reviewer"), ("second", "reviewer"), ("third", "analyst"):
+        Accounts(bench.ledger).add(name, AccountRole(role), f"the words of {name}")
+
+    def command(name, password):
+        arguments = ["sign", "A", "--account", name, "--ledger", str(bench.ledger)]
+        CliRunner().invoke(app, arguments, input=f"{password}\n", catch_exceptions=False)
+
+    command("First", "the words of first")
+    for name, password in ("second", "the words of first"), ("third", "the words of third"):
+        with pytest.raises(UserError, match="password of a reviewer"):
+            command(name, password)
+    assert not bench.shipping()
+    command("second", "the words of second")
+    assert bench.query("SELECT may_ship, reviewers FROM samples") == [(True, ["first", "second"])]
 
 
 def test_an_override_needs_a_second_signature_too_and_a_signature_is_no_override(bench):
