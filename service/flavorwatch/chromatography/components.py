@@ -13,14 +13,16 @@ import numpy as np
 
 from flavorwatch.arrays import Floats, Ints
 from flavorwatch.chromatography.blocks import averaged, block_size
-from flavorwatch.chromatography.deconvolution import Part, Resolution
+from flavorwatch.chromatography.deconvolution import OUTSIDE, Part, Resolution
 from flavorwatch.chromatography.survey import Survey
-from flavorwatch.chromatography.window import Noise
+from flavorwatch.chromatography.window import Noise, Window
 from flavorwatch.chromatography.windows import Windows
 from flavorwatch.jit import kernel
 
 # In peak widths from a window's middle: its ends, and the stretch that it answers for.
 _BEFORE, _AFTER, _CORE = 2.2, 2.6, 1.4
+# A neighbour is fitted from the start if it is this near an end, and this many times the noise.
+_END_WIDTHS, _TALL_NEIGHBOUR = 1.2, 50.0
 _POINTS_AT_ONCE = 1024
 _SEED_DEVIATIONS = 2.5
 _LEAST_SEED_SCORE = 25.0
@@ -63,7 +65,8 @@ def resolve_run(survey: Survey) -> list[Component]:
         window = windows.of_scans((apex_s - _BEFORE * width_s, apex_s + _AFTER * width_s), width_s)
         if window is None:
             continue
-        resolution = Resolution(window, [apex_s], width_s)
+        neighbours_s = _taller_at_ends(survey, window, apex_s, width_s)
+        resolution = Resolution(window, [apex_s, *neighbours_s], width_s)
         first, last = (
             bisect_left(found, apex_s + side * 2 * _CORE * width_s, key=_time) for side in (-1, 1)
         )
@@ -94,6 +97,21 @@ def component_of(resolution: Resolution, part: Part) -> Component:
         mz=masses[own],
         counts=counts,
     )
+
+
+def _taller_at_ends(survey: Survey, window: Window, apex_s: float, width_s: float) -> list[float]:
+    """Return the times of taller peaks at a window's ends. Their flanks are no background."""
+    peaks, found_s = survey.total.peaks, []
+    times_s, heights = peaks["rt_s"], peaks["height"]
+    own = heights[abs(times_s - apex_s) < _CORE * width_s / 2].max(initial=0)
+    taller = heights > np.maximum(own, _TALL_NEIGHBOUR * peaks["noise"])
+    first_s, last_s = window.times_s[[0, -1]].tolist()
+    for end_s in first_s, last_s:
+        (near,) = (taller & (abs(times_s - end_s) < _END_WIDTHS * width_s)).nonzero()
+        if near.size:
+            time_s, beyond_s = times_s.item(near[heights[near].argmax()]), OUTSIDE * width_s
+            found_s.append(min(max(time_s, first_s - beyond_s), last_s + beyond_s))
+    return found_s
 
 
 def _time(component: Component) -> float:

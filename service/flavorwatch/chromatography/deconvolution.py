@@ -32,6 +32,8 @@ from flavorwatch.chromatography.window import Window, weighting
 from flavorwatch.jit import kernel
 
 MOST_PEAKS = 6
+# In widths: how far outside its window a peak may be.
+OUTSIDE = 0.7
 # The gain in chi-square that shows another peak, and that makes one worth trying.
 _DECISIVE, _PROMISING = 40.0, 35.0
 # In widths: another peak is tried at every point, unless they are closer than this.
@@ -43,13 +45,13 @@ _USUAL_TAILING, _USUAL_FOOT = 0.2, 0.01
 # The standard deviation of a width's logarithm, about a guess and about a method's width.
 _GUESSED, _KNOWN = 0.3, 0.006
 _SIGMA = -math.log(WIDTH_IN_SIGMAS)
-# Each term's expected value, standard deviation, least and most. A peak may be just outside.
+# Each term's expected value, standard deviation, least and most.
 _PRIORS = np.array(
     [
         [[0.0, _SIGMA, _USUAL_TAILING, _USUAL_FOOT]],
         [[1e3, _GUESSED, 0.5, 0.1]],
-        [[-0.7, _SIGMA - 1, -4.0, 0.0]],
-        [[0.7, _SIGMA + 1, 6.0, 1.0]],
+        [[-OUTSIDE, _SIGMA - 1, -4.0, 0.0]],
+        [[OUTSIDE, _SIGMA + 1, 6.0, 1.0]],
     ]
 )
 

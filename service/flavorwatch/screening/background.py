@@ -1,17 +1,14 @@
 """Components that come from the instrument or the solvent, and not from the sample."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from flavorwatch.screening.composition import Composition, PureComponent
 from flavorwatch.screening.matching import is_same_substance
 
-# The ions of the siloxanes that columns and septa shed, each with its silicon isotopes.
-_SILOXANE_MZ = frozenset(
-    mass + isotope
-    for mass in (207, 221, 267, 281, 295, 325, 341, 355, 369, 401, 415, 429, 503)
-    for isotope in range(3)
-)
-_SILYL_MZ = frozenset((73, 74, 75, 96, 133, 147, 148, 191, 193, 249, 251, 253, 265, 327))
+# The ions of the siloxanes that columns and septa shed, and the lighter ones that come with them.
+_SILOXANE_MZ = (207, 221, 267, 281, 295, 325, 327, 341, 355, 369, 401, 415, 429, 489, 503)
+_SILYL_MZ = (45, 59, 73, 96, 133, 147, 191, 193, 249, 251, 253, 265)
 _BLEED_SHARE, _HEAVY_SHARE = 0.8, 0.3
 # A blank that follows a tainted lot holds a little of the taint, and must not excuse it.
 _TIMES_THE_BLANK = 3.0
@@ -19,9 +16,13 @@ _TIMES_THE_BLANK = 3.0
 
 def is_bleed(component: PureComponent) -> bool:
     """Say whether a component is a siloxane from the column or the septum."""
-    ions = list(zip(component.mz, component.counts, strict=True))
-    heavy = sum(count for mass, count in ions if mass in _SILOXANE_MZ) / component.height
-    light = sum(count for mass, count in ions if mass in _SILYL_MZ) / component.height
+    ions = Counter(dict(zip(component.mz, component.counts, strict=True)))
+    heavy, light = (
+        # Silicon's isotopes follow each ion, but cannot stand for it.
+        sum(ions[mass] + min(ions[mass + 1] + ions[mass + 2], ions[mass]) for mass in masses)
+        / component.height
+        for masses in (_SILOXANE_MZ, _SILYL_MZ)
+    )
     return heavy >= _HEAVY_SHARE and heavy + light >= _BLEED_SHARE
 
 

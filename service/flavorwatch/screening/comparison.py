@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from flavorwatch.screening.composition import Composition
-from flavorwatch.screening.gold_standard import GoldStandard, typical_sizes
-from flavorwatch.screening.screen import Difference, Finding, PlacedLot, range_of
+from flavorwatch.screening.findings import Difference, Finding, PlacedLot
+from flavorwatch.screening.gold_standard import GoldStandard
 from flavorwatch.screening.substances import likeness
 
 # One more good lot often falls just outside the others' range.
@@ -33,7 +33,7 @@ def compare(lot: Composition, standard: GoldStandard) -> Comparison:
     told = {finding.usual_percent for finding in found}
     found += [each for each in _outside(lot, placed, standard) if each.usual_percent not in told]
     sizes = placed.sizes * lots.counted
-    score = likeness(sizes, typical_sizes(lots.sizes * lots.counted))
+    score = likeness(sizes, lots.sizes * lots.counted)
     differences = sorted(found, key=lambda each: each.aligned_rt_s)
     return Comparison(score, standard.similarity_range, tuple(differences))
 
@@ -54,4 +54,4 @@ def _outside(lot: Composition, placed: PlacedLot, standard: GoldStandard) -> Ite
             np.flatnonzero(placed.which == row).tolist(), key=lambda i: lot.components[i].area
         )
         own = lot.components[index]
-        yield Finding(difference, own, index, usual.component.rt_s, size, range_of(usual))
+        yield Finding(difference, own, index, usual.component.rt_s, size, usual.range_percent)

@@ -8,11 +8,17 @@ from typing import Self
 import numpy as np
 
 from flavorwatch.arrays import Floats
+from flavorwatch.chromatography.blocks import FEWEST_POINTS
 from flavorwatch.chromatography.components import resolve_run
 from flavorwatch.chromatography.survey import Survey
 from flavorwatch.chromatography.traces import nominal_mass
 
-_SHOWS_AT_DEVIATIONS = 8.0
+# An ion is clear, and can be judged, from this many times the faintest that shows.
+CLEAR = 3.5
+_SHOWS_AT_DEVIATIONS, _THRESHOLD_NOISE = 8.0, 0.8
+_STRETCHES, _NOISIEST = 24, 8
+# For normal noise: the standard deviation over the mean size of a second difference.
+_BEND_TO_DEVIATION = 0.512
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +103,13 @@ def compose(survey: Survey) -> Composition:
     return Composition(components, (first_s, last_s), survey.run.scan_range_mz, _faintest(survey))
 
 
+def masses_of(lots: Sequence[Composition]) -> range:
+    """Return the masses from the lowest that all the runs scanned, to the heaviest ion of any."""
+    lowest = max(round(lot.mz_range[0]) if lot.mz_range else 0 for lot in lots)
+    heaviest = max((each.mz[-1] for lot in lots for each in lot.components), default=0)
+    return range(lowest, max(heaviest, lowest) + 1)
+
+
 def spectra_of(components: Sequence[PureComponent], size: int = 0) -> Floats:
     """Return a row of counts by nominal mass for each: the first `size` masses, or all of them."""
     mz = np.fromiter(chain.from_iterable(each.mz for each in components), np.int64)
@@ -109,9 +122,12 @@ def spectra_of(components: Sequence[PureComponent], size: int = 0) -> Floats:
 
 
 def _faintest(survey: Survey) -> float:
-    ions_a_scan = max(float(np.median(np.diff(survey.run.scans.offsets))), 1.0)
-    ion_noise = float(np.median(survey.total.noise)) / ions_a_scan**0.5
-    return _SHOWS_AT_DEVIATIONS * max(ion_noise, survey.threshold / 2)
+    """Go by one of the noisiest ions, in the quieter stretches of the run."""
+    firsts = np.linspace(0, survey.total.noise.size - FEWEST_POINTS, _STRETCHES, dtype=int)
+    tables = np.array([survey.mass_table(first, first + FEWEST_POINTS) for first in firsts])
+    noises = np.sort(abs(np.diff(tables, 2, axis=1)).mean(axis=1) * _BEND_TO_DEVIATION)
+    noise = float(np.quantile(noises[:, -_NOISIEST:].min(axis=1), 0.25))
+    return _SHOWS_AT_DEVIATIONS * max(noise, _THRESHOLD_NOISE * survey.threshold)
 
 
 def _height_at(component: PureComponent, mz: float | None) -> float:

@@ -9,14 +9,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from flavorwatch.arrays import Floats, Ints
+from flavorwatch.arrays import Floats, Ints, Mask
 from flavorwatch.screening.peak_table import PeakTable
 
-_NEAR_WIDTHS, _STRAY_WIDTHS = 0.7, 2.5
+# A peak is expected within the first of these of its usual time, and may stray to the second.
+_NEAR_WIDTHS, _STRAY_WIDTHS = 1.0, 2.5
 # An ion may be this many times what the rest of its spectrum suggests, plus a share of the base.
-_ION_TOLERANCE, _HAZE = 1.6, 0.002
+_ION_TOLERANCE, _HAZE = 1.8, 0.002
 # The fit of a large peak leaves pieces, with up to this share of each ion, this far from it.
-_PIECE_SHARE, _PIECE_WIDTHS = 0.12, 1.5
+_PIECE_SHARE, _PIECE_WIDTHS = 0.35, 1.2
+_STRONG_ION, _LEAST_SCATTER, _DEVIATIONS = 0.05, 0.005, 3.0
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ def excess(peaks: PeakTable, known: PeakTable, most: Floats, faintest: float) ->
     `most` says how many times over each known peak may be in a good lot.
     """
     usual, allowed = np.zeros((2, *peaks.spectra.shape))
-    rows, sources, amounts = _sources(peaks, known, faintest)
+    rows, sources, amounts = _sources(peaks, known, most > 0, faintest)
     fitting = np.minimum(amounts, most[sources])[:, None]
     tolerated = np.minimum(_ION_TOLERANCE * amounts, most[sources])[:, None]
     ends = rows.searchsorted(np.arange(len(peaks) + 1))
@@ -43,19 +45,32 @@ def excess(peaks: PeakTable, known: PeakTable, most: Floats, faintest: float) ->
         usual[row] = (fitting[own] * spectra).max(axis=0)
         allowed[row] = (tolerated[own] * spectra).max(axis=0)
     allowed += _HAZE * usual.max(axis=1, keepdims=True)
-    return Excess(usual, np.maximum(peaks.spectra - allowed - overshadowed(peaks, peaks), 0))
+    whole = np.maximum(peaks.spectra, usual)
+    allowed += _PIECE_SHARE * peaks.shadows_on(peaks, _PIECE_WIDTHS) @ whole
+    return Excess(usual, np.maximum(peaks.spectra - allowed, 0))
 
 
-def overshadowed(places: PeakTable, peaks: PeakTable) -> Floats:
-    """Return the counts that the fit of larger peaks could add to each place, or take from it."""
-    apart = abs(peaks.times_s - places.times_s[:, None]) / peaks.widths_s
-    nearness = (peaks.areas > places.areas[:, None]) / (1 + (apart / _PIECE_WIDTHS) ** 4)
-    return np.asarray(_PIECE_SHARE * nearness @ peaks.spectra)
+def without_host(mixture: Floats, host: Floats, beyond: Floats) -> Floats:
+    """Return the spectrum of a taint in a usual peak, given that peak's usual spectrum.
+
+    The ions `beyond` doubt are the taint's. Others are, if the host's ratios are steady enough.
+    """
+    strong = host >= _STRONG_ION * host.max()
+    ratios = mixture[strong] / host[strong]
+    amount = np.median(ratios)
+    scatter = max(1.48 * np.median(abs(ratios - amount)), _LEAST_SCATTER * amount)
+    rest = mixture - amount * host
+    # Counting noise makes the minor ions less steady than the strong ones.
+    doubt = _DEVIATIONS * scatter * np.sqrt(host * np.maximum(host, np.median(host[strong])))
+    sure = (rest > doubt) & (doubt < beyond.max() / 2)
+    return np.where(sure | (beyond > 0), np.maximum(rest, beyond), 0.0)
 
 
-def _sources(peaks: PeakTable, known: PeakTable, faintest: float) -> tuple[Ints, Ints, Floats]:
+def _sources(
+    peaks: PeakTable, known: PeakTable, usable: Mask, faintest: float
+) -> tuple[Ints, Ints, Floats]:
     """Return each peak's row beside each known row that may be in it, and how many times over."""
-    rows, sources = peaks.is_near(known, _STRAY_WIDTHS).nonzero()
+    rows, sources = (peaks.is_near(known, _STRAY_WIDTHS) & usable).nonzero()
     apart = peaks.widths_apart(known)[rows, sources]
     amounts = known.amounts_in(sources, peaks.spectra, rows, faintest / 2)
     # A peak may have strayed from its time, but only if no other has taken its place.

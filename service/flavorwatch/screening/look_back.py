@@ -1,22 +1,60 @@
 """Seeking one spectrum in a past run."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from flavorwatch.chromatography.drift import drift_limit_s
-from flavorwatch.chromatography.run import Run
+import numpy as np
+
+from flavorwatch.arrays import Floats
+from flavorwatch.chromatography.drift import USUAL_SHARE, search_range_s
+from flavorwatch.chromatography.run import Run, Scans
 from flavorwatch.chromatography.survey import survey_run
-from flavorwatch.screening.composition import Composition, PureComponent, compose, spectra_of
+from flavorwatch.chromatography.traces import ion_traces, mz_window
+from flavorwatch.screening.composition import (
+    Composition,
+    PureComponent,
+    compose,
+    masses_of,
+    spectra_of,
+)
+from flavorwatch.screening.lining_up import as_landmarks, line_up
 from flavorwatch.screening.matching import SAME_MATCH, match
+from flavorwatch.screening.peak_table import PeakTable
+
+# A component with fewer ions than this matches too many spectra.
+_FEWEST_IONS = 3
+# Kept scans are resolved this far beyond the times at which the tallest ions are all there.
+_MARGIN_S = 30.0
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Sought:
-    """A component's or a library entry's spectrum, by nominal mass. The time may be unknown."""
+    """A component's or a library entry's spectrum, by nominal mass. The time may be unknown.
+
+    Give the composition that a component is from as its `source`, so that the drift between the
+    two runs can be taken out. Without it, an isomer some seconds away may pass for the component.
+    """
 
     mz: Sequence[int]
     counts: Sequence[float]
     rt_s: float | None = None
+    source: Composition | None = None
+
+    def spectrum_in(self, mz_range: tuple[float, float] | None) -> Floats:
+        """Return the counts by nominal mass that a run would record."""
+        spectrum = np.bincount(self.mz, self.counts).astype(np.float64)
+        low, high = mz_range or (0, np.inf)
+        masses = np.arange(spectrum.size)
+        return np.asarray(spectrum * ((masses > low - 0.5) & (masses < high + 0.5)))
+
+    @cached_property
+    def landmarks(self) -> PeakTable | None:
+        """The tallest peaks of the source."""
+        source = self.source
+        if source is None:
+            return None
+        return as_landmarks(PeakTable.of(source.components, masses_of([source])))
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,22 +68,65 @@ class Sighting:
 
 
 def seek_in_composition(sought: Sought, composition: Composition) -> Sighting | None:
-    """Return the best match among a run's stored components. This is the faster way."""
-    own = PureComponent(0, 0, 0, 0, 0, tuple(sought.mz), tuple(sought.counts))
+    """Return the component that is nearest to the time, or with no time the best match."""
+    wanted, rt_s = sought.spectrum_in(composition.mz_range), sought.rt_s
+    base, fewest = int(wanted.argmax()), min(_FEWEST_IONS, int(np.count_nonzero(wanted)))
     near = [
         each
         for each in composition.components
-        if sought.rt_s is None or abs(each.rt_s - sought.rt_s) <= drift_limit_s(sought.rt_s)
+        if (rt_s is None or abs(each.rt_s - rt_s) <= search_range_s(rt_s))
+        and len(each.mz) >= fewest
+        and base in each.mz
     ]
-    wanted, *spectra = spectra_of([own, *near])
-    sightings = [
-        Sighting(each.rt_s, each.height, each.area, score)
+    spectra = spectra_of(near, max([wanted.size, *(each.mz[-1] + 1 for each in near)]))
+    wanted = np.append(wanted, np.zeros(spectra.shape[1] - wanted.size))
+    alike = [
+        (each, score)
         for each, spectrum in zip(near, spectra, strict=True)
         if (score := match(wanted, spectrum)) >= SAME_MATCH
     ]
-    return max(sightings, key=lambda sighting: sighting.match, default=None)
+    if rt_s is None:
+        alike.sort(key=lambda pair: -pair[1])
+    elif alike:
+        rt_s, reach_s = _expected_s(sought, rt_s, composition, [each for each, _ in alike])
+        alike = [
+            pair for pair in alike if abs(pair[0].rt_s - rt_s) <= max(reach_s, pair[0].width_s)
+        ]
+        alike.sort(key=lambda pair: abs(pair[0].rt_s - rt_s))
+    return next((Sighting(each.rt_s, each.height, each.area, score) for each, score in alike), None)
 
 
 def seek_in_scans(sought: Sought, run: Run) -> Sighting | None:
-    """Return the best match in a run's kept scans, for a run that has no stored components."""
-    return seek_in_composition(sought, compose(survey_run(run)))
+    """Seek it in a run that has no stored components. Only likely stretches are resolved."""
+    wanted, times_s = sought.spectrum_in(run.scan_range_mz), run.scans.times_s
+    masses = np.sort(np.argsort(-wanted)[: min(_FEWEST_IONS, np.count_nonzero(wanted))])
+    time_s = sought.rt_s or 0.0
+    (scans,) = (abs(times_s - time_s) <= (search_range_s(time_s) if time_s else np.inf)).nonzero()
+    traces = ion_traces(run.scans, [mz_window(mass) for mass in masses], scans[:, None].copy())
+    likely_s = times_s[scans[traces.all(axis=0)]]
+    if not (masses.size and likely_s.size):
+        return None
+    first, last = times_s.searchsorted((likely_s[0] - _MARGIN_S, likely_s[-1] + _MARGIN_S))
+    offsets = run.scans.offsets[first : last + 1]
+    points = slice(offsets[0], offsets[-1])
+    part = Scans(
+        times_s[first:last], offsets - offsets[0], run.scans.mz[points], run.scans.counts[points]
+    )
+    return seek_in_composition(sought, compose(survey_run(replace(run, scans=part))))
+
+
+def _expected_s(
+    sought: Sought, rt_s: float, composition: Composition, alike: Sequence[PureComponent]
+) -> tuple[float, float]:
+    """Return the sought time in another run, and by how much that may be out."""
+    if len(alike) == 1 and abs(alike[0].rt_s - rt_s) <= alike[0].width_s:
+        return rt_s, 0.0
+    if (landmarks := sought.landmarks) is not None:
+        own = masses_of([composition])
+        masses = range(own.start, max(own.stop, landmarks.spectra.shape[1]))
+        peaks = PeakTable.of(composition.components, masses)
+        lined = line_up(peaks, landmarks.at(masses))
+        if lined.shared:
+            nearest = abs(lined.peaks.times_s - rt_s).argmin()
+            return rt_s + (peaks.times_s - lined.peaks.times_s).item(nearest), USUAL_SHARE * rt_s
+    return rt_s, search_range_s(rt_s) / 2

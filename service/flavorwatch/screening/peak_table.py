@@ -12,6 +12,7 @@ from flavorwatch.chromatography.drift import USUAL_SHARE
 from flavorwatch.screening.composition import PureComponent, spectra_of
 
 _MAIN_IONS, _SHORT_SHARE = 8, 0.3
+_PIECE_AREA, _PIECE_WIDTHS = 0.04, 1.0
 
 
 @dataclass(frozen=True)
@@ -33,10 +34,11 @@ class PeakTable:
         return cls(times_s, widths_s, areas, spectra)
 
     @classmethod
-    def joined(cls, tables: Sequence[Self]) -> Self:
-        """Return the rows of one table after another."""
-        names = [field.name for field in fields(cls)]
-        return cls(*(np.concatenate([getattr(each, name) for each in tables]) for name in names))
+    def joined(cls, tables: Sequence[Self]) -> tuple[Self, Ints]:
+        """Return the rows of one table after another, and the number of the table of each."""
+        columns = [[getattr(each, field.name) for each in tables] for field in fields(cls)]
+        owners = np.repeat(np.arange(len(tables)), [len(each) for each in tables])
+        return cls(*map(np.concatenate, columns)), owners
 
     def __len__(self) -> int:
         return self.times_s.size
@@ -80,6 +82,19 @@ class PeakTable:
         """Return each row's distance from each of another table's, in the wider one's width."""
         apart_s = abs(self.times_s[:, None] - other.times_s)
         return np.asarray(apart_s / np.maximum(self.widths_s[:, None], other.widths_s))
+
+    def shadows_on(self, other: "PeakTable", widths: float) -> Floats:
+        """Weigh the larger peaks at each row of another table: 1 on top, and half `widths` away."""
+        apart = abs(self.times_s - other.times_s[:, None]) / self.widths_s
+        return np.asarray((self.areas > other.areas[:, None]) / (1 + (apart / widths) ** 6))
+
+    def are_pieces_of(self, other: "PeakTable") -> Mask:
+        """Say which rows are small, beside a row of another table, and mostly made of its ions."""
+        small = self.areas[:, None] < _PIECE_AREA * other.areas
+        hosts = (small * other.shadows_on(self, _PIECE_WIDTHS)) @ other.spectra
+        return np.asarray(
+            2 * np.minimum(self.spectra, hosts).sum(axis=1) > self.spectra.sum(axis=1)
+        )
 
     @cached_property
     def _main_ions(self) -> Ints:

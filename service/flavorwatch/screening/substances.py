@@ -55,8 +55,10 @@ def sizes_of(peaks: PeakTable, which: Ints, count: int) -> Floats:
     return np.bincount(which % (count + 1), peaks.areas, count + 1).astype(np.float64)
 
 
-def likeness(sizes: Floats, typical: Floats) -> float:
-    """Return the cosine of two lots' square-rooted areas, so that small peaks count too."""
-    return float(
-        np.sqrt(sizes) @ np.sqrt(typical) / max(np.sqrt(sizes.sum() * typical.sum()), 1e-300)
-    )
+def likeness(sizes: Floats, good_sizes: Floats) -> float:
+    """Return the cosine of a lot's areas with the good lots' mean make-up, on square roots.
+
+    So small peaks count too. Peaks that are no usual substance have no part in that make-up.
+    """
+    shares = (good_sizes / good_sizes.sum(axis=1, keepdims=True).clip(min=1e-30)).mean(axis=0)[:-1]
+    return float(np.sqrt(sizes[:-1] * shares).sum() / (np.sqrt(sizes.sum() * shares.sum()) or 1))

@@ -3,8 +3,11 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from flavorwatch.screening.background import is_background
-from flavorwatch.screening.composition import Composition
+from flavorwatch.screening.composition import CLEAR, Composition, masses_of
+from flavorwatch.screening.peak_table import PeakTable
 
 # A share of the sample's signal that is worth a remark, in one peak and in all.
 LARGE_PEAK_PERCENT, LARGE_SUM_PERCENT = 2.0, 10.0
@@ -32,16 +35,18 @@ def unnamed_signal(
 ) -> UnnamedSignal:
     """Measure what is left beside the `named` components, which `index_at` gives.
 
-    Column bleed and the blanks' peaks are no part of the sample.
+    Column bleed, the blanks' peaks and unnamed peaks too faint to judge are no part of the sample.
+    Nor are the pieces that the fit of a named peak leaves beside it.
     """
-    areas = {
-        index: each.area
-        for index, each in enumerate(composition.components)
-        if index != composition.internal_standard
-        and (index in named or not is_background(each, blanks))
-    }
-    unnamed = {index: area for index, area in areas.items() if index not in named}
-    if not unnamed:
+    peaks = PeakTable.of(composition.components, masses_of([composition]))
+    is_named = np.zeros(len(peaks), bool)
+    is_named[[each for each in (*named, composition.internal_standard) if each is not None]] = True
+    unnamed = ~is_named & ~peaks.are_pieces_of(peaks.take(is_named))
+    unnamed &= peaks.spectra.max(axis=1) >= CLEAR * composition.faintest
+    for index in np.flatnonzero(unnamed):
+        unnamed[index] = not is_background(composition.components[index], blanks)
+    if not unnamed.any():
         return UnnamedSignal(0.0, 0.0, None)
-    largest, total = max(unnamed, key=unnamed.__getitem__), sum(areas.values())
-    return UnnamedSignal(100 * sum(unnamed.values()) / total, 100 * areas[largest] / total, largest)
+    whole = peaks.areas[is_named | unnamed].sum() - (composition.standard_area or 0)
+    percents = 100 * peaks.areas * unnamed / whole
+    return UnnamedSignal(float(percents.sum()), float(percents.max()), int(percents.argmax()))
