@@ -115,6 +115,8 @@ def learn(references: Sequence[Composition], blanks: Sequence[Composition] = ())
     faintest = [lot.faintest for lot in references] / units
     bleed = np.array([is_bleed(each) for lot in references for each in lot.components], bool)
     clear, height = learn_limits(peaks, owners, most, faintest, bleed, narrow_s)
+    # Good lots with no peaks give no scale of size, and so no limit.
+    limit_percent = height * narrow_s if len(landmarks) else 0.0
     lots = GoodLots(
         masses,
         by_standard,
@@ -128,9 +130,7 @@ def learn(references: Sequence[Composition], blanks: Sequence[Composition] = ())
         clear,
         (*blanks,),
     )
-    return GoldStandard(
-        usual, len(kept), height * narrow_s, _similarity_range(sizes * counted), lots
-    )
+    return GoldStandard(usual, len(kept), limit_percent, _similarity_range(sizes * counted), lots)
 
 
 def _in_any_order(lot: Composition) -> tuple[object, ...]:
