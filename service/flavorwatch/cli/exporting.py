@@ -13,7 +13,7 @@ from flavorwatch.cli.options import Config, Ledger, time_option
 def export(
     file: Annotated[Path, typer.Argument(help="A .csv, .xlsx, .parquet, .duckdb or .mzQC file.")],
     view: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="A view to write. Repeatable.")
+        list[str] | None, typer.Option(metavar="NAME", help="A view, or wide. Repeatable.")
     ] = None,
     query: Annotated[str | None, typer.Option(metavar="SQL", help="Write this instead.")] = None,
     since: Annotated[datetime | None, time_option("Only what was acquired from then on")] = None,
@@ -24,7 +24,8 @@ def export(
     """Write results to a file.
 
     Unless views are named, CSV and Parquet get the view `report`, Excel the everyday views, and
-    DuckDB all of them. mzQC gets each run's metrics.
+    DuckDB all of them. mzQC gets each run's metrics. `--view wide` has a row for each sample and
+    a column for each compound.
     """
     with opened(ledger, config) as records:
         written = records.export(file, views=view or (), query=query, since=since, force=force)

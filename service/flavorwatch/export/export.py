@@ -7,10 +7,11 @@ from pathlib import Path
 import duckdb
 
 from flavorwatch.errors import UserError
+from flavorwatch.export.pivoting import WIDE, wide_table, with_sheet_columns
 from flavorwatch.files import replacing
 from flavorwatch.ledger.connection import Connection, identifier, literal, one_line
 from flavorwatch.ledger.layout import Layout
-from flavorwatch.tables.writing import FORMULA, SIGNED_NUMBER
+from flavorwatch.tables.writing import FORMULA, SIGNED_NUMBER, safe_cell
 
 _EXCEL_ROWS = 1_048_575
 _EXCEL_CELL_CHARACTERS = 32_767
@@ -23,6 +24,8 @@ _EVERYDAY = (
     "runs",
     "compounds",
     "predictions",
+    "shipments",
+    WIDE,
 )
 
 Tables = Mapping[str, str]
@@ -59,10 +62,18 @@ def queries_for(
     if query:
         return {"query": query.strip().rstrip(";") + "\n"}
     known = [name for (name,) in connection.execute("SHOW TABLES").fetchall()]
-    for view in set(views) - set(known):
-        raise UserError(f"There is no view {view!r}. Choose among {', '.join(known)}.")
-    usual = {".xlsx": _EVERYDAY, ".duckdb": known}.get(path.suffix.lower(), ["report"])
-    return {view: f"FROM {view}{_since(connection, view, since)}" for view in views or usual}
+    for view in set(views) - {*known, WIDE}:
+        raise UserError(f"There is no view {view!r}. Choose among {', '.join([*known, WIDE])}.")
+    ending, tables = path.suffix.lower(), {}
+    for view in views or {".xlsx": _EVERYDAY, ".duckdb": known}.get(ending, ["report"]):
+        source = "samples" if view == WIDE else view
+        rows = f"FROM {source}{_since(connection, source, since)}"
+        if view == WIDE:
+            rows = wide_table(connection, rows)
+        elif ending != ".duckdb":
+            rows = with_sheet_columns(connection, rows)
+        tables[view] = rows
+    return tables
 
 
 def _since(connection: Connection, view: str, since: datetime | None) -> str:
@@ -104,7 +115,7 @@ def _flat(connection: Connection, query: str, *, for_csv: bool) -> str:
             formula = f"regexp_matches({column}, {literal(f'^(?:{FORMULA.pattern})')})"
             number = f"regexp_full_match({column}, {literal(SIGNED_NUMBER.pattern)})"
             column = f"if({formula} AND NOT {number}, '''' || {column}, {column})"
-        columns.append(f"{column} AS {identifier(name)}")
+        columns.append(f"{column} AS {identifier(safe_cell(name) if for_csv else name)}")
     return f"SELECT {', '.join(columns)} FROM ({query})"
 
 

@@ -272,11 +272,12 @@ class AdoptionRecord(Body):
 
 @dataclass(frozen=True, slots=True)
 class CalibrationRecord(Body):
-    """Keyed by a digest of its method and calibrants."""
+    """Keyed by a digest of its method and calibrants. `unfit` says why any is on no curve."""
 
     method: str
     run_ids: tuple[str, ...]
     curves: tuple[Curve, ...]
+    unfit: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

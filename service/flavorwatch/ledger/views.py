@@ -1,7 +1,8 @@
 """The views, each of which flattens one kind of record.
 
 A view's file is a query on `{kind: columns}`, which stands for the current records of that kind.
-It opens with the view's description, and has each column's after the column's name.
+It opens with the view's description, and has each column's after the column's name. A file of the
+same name in `joins` adds what other views know of its `$rows`.
 """
 
 import hashlib
@@ -32,6 +33,7 @@ class View:
     text: str
     kind: str | None
     columns: str
+    join: str = ""
 
     def rows_of(self, records: str) -> str:
         """Return the query for the rows that some records give."""
@@ -72,13 +74,15 @@ class View:
             query = (
                 f"SELECT * FROM ({query}) ANTI JOIN (SELECT -warm AS seq FROM sealed) USING (seq)"
             )
+        if self.join:
+            query = Template(self.join).substitute(rows=query).rstrip()
         description = self.text.splitlines()[0].removeprefix("-- ")
         return [
             f"CREATE OR REPLACE VIEW {self.name} AS\n{start}{query};",
             f"COMMENT ON VIEW {self.name} IS {literal(description)};",
             *(
                 f'COMMENT ON COLUMN {self.name}."{column}" IS {literal(comment)};'
-                for column, comment in _COLUMN.findall(self.text)
+                for column, comment in _COLUMN.findall(self.text + self.join)
             ),
         ]
 
@@ -89,13 +93,15 @@ class View:
 
 @cache
 def all_views() -> list[View]:
-    """Return the views of this release."""
+    """Return the views of this release, each after those that it joins."""
     texts = {file.stem: file.read_text() for file in sorted((SQL / "views").glob("*.sql"))}
-    return [
-        View(name, text, None if kind == "any" else kind, columns)
+    joins = {file.stem: file.read_text() for file in (SQL / "joins").glob("*.sql")}
+    views = [
+        View(name, text, None if kind == "any" else kind, columns, joins.get(name, ""))
         for name, text in texts.items()
         for kind, columns in _RECORDS.findall(text)
     ]
+    return sorted(views, key=lambda view: bool(view.join))
 
 
 @cache

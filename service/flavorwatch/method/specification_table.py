@@ -148,4 +148,4 @@ def _specification(stated: dict[str, Any], units: set[str | None], method: Metho
 
 def _subject(each: Specification) -> tuple[object, ...]:
     names = (name_key(name or "") for name in (each.product, each.customer))
-    return *names, each.compound, each.quantity, each.target, each.model
+    return *names, each.compound, each.quantity, each.unnamed, each.target, each.model

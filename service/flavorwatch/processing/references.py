@@ -89,9 +89,10 @@ class References:
     def _fit(self, run: RunSummary, version: str) -> CalibrationRecord:
         method = self._state.method(version)
         members = self.calibrants(run.method_name).in_force(run.place)
-        usable = filter(None, (self._calibrant(each, method) for each in members))
-        curves = calibrate(method, list(usable)).curves
-        return CalibrationRecord(version, tuple(each.run_id for each in members), curves)
+        given = [self._calibrant(each, method) for each in members]
+        curves = calibrate(method, [each for each in given if isinstance(each, Calibrant)]).curves
+        unfit = tuple(each for each in given if isinstance(each, str))
+        return CalibrationRecord(version, tuple(each.run_id for each in members), curves, unfit)
 
     def _ladder(self, run: RunSummary) -> Ladder:
         if run.run_id not in self._ladders:
@@ -105,12 +106,16 @@ class References:
         is_stale = by_another and run.method and needs_ladder(self._state.method(run.method))
         return bool(is_stale or run.doubt)
 
-    def _calibrant(self, run: RunSummary, method: Method) -> Calibrant | None:
-        """Return a calibrant's signals, but for those that its own method took from other ions."""
+    def _calibrant(self, run: RunSummary, method: Method) -> Calibrant | str:
+        """Return a calibrant's signals, but for those that its own method took from other ions.
+
+        Of one that is unfit, return why.
+        """
         analysis = analysis_of(self._state, run)
-        flags = {finding.flag for finding in analysis.findings}
-        if run.method is None or flags & _UNFIT_TO_CALIBRATE or self._is_in_doubt(run):
-            return None
+        faults = [each.detail for each in analysis.findings if each.flag in _UNFIT_TO_CALIBRATE]
+        if run.method is None or faults or self._is_in_doubt(run):
+            why = " ".join(faults) or run.doubt or "It awaits being read by the ladder in force."
+            return f"{run.source.file_name}: {why}"
         names = measured_alike(method, self._state.method(run.method))
         signals = tuple(each for each in analysis.signals if each.compound in names)
         exports = self._state.runs.exports(run) if run.corrections else []

@@ -64,6 +64,9 @@ def judge_compound(
     verdicts = [_judge_one(specification, each) for each in replicates]
     shown = [_value_in_words(each, unjudged) for each in replicates]
     mean = mean_of_all([each.number for each in replicates])
+    result = None if mean is None else rounded(mean, unjudged)
+    if all(each.number is None and each.status is replicates[0].status for each in replicates):
+        result = _value_in_words(max(replicates, key=lambda each: each.most), unjudged)
     doubts = (
         _doubt(each, unjudged)
         for each, verdict in zip(replicates, verdicts, strict=True)
@@ -74,7 +77,7 @@ def judge_compound(
         verdict=worst(verdicts),
         value=mean,
         injections=tuple(shown) if len(shown) > 1 else (),
-        result=" or ".join(dict.fromkeys(shown)) if mean is None else rounded(mean, unjudged),
+        result=result,
         remark=next(filter(None, doubts), None),
     )
 
@@ -178,8 +181,7 @@ def _unjudged(subject: str, specification: Specification) -> Conformity:
 def _value_in_words(value: Value, limits: Conformity) -> str:
     if value.number is not None:
         return rounded(value.number, limits)
-    most = value.bounds[1] if value.bounds else math.inf
-    under = f" (< {rounded(most, limits, 2)})" if 0 < most < math.inf else ""
+    under = f" (< {rounded(value.most, limits, 2)})" if 0 < value.most < math.inf else ""
     is_found = value.status is CompoundStatus.FOUND
     return ("not quantified" if is_found else value.status.replace("_", " ")) + under
 
@@ -189,7 +191,7 @@ def _doubt(value: Value, limits: Conformity) -> str | None:
     if value.number is not None and value.bounds:
         low, high = (rounded(each, limits) for each in value.bounds)
         return f"with the parts that are not detected, it may be from {low} to {high}"
-    return None if value.bounds else value.reason
+    return value.reason if math.isinf(value.most) else None
 
 
 def _is_stricter(one: Specification, other: Specification) -> bool:

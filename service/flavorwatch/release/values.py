@@ -29,6 +29,11 @@ class Value:
     reason: str | None = None
     saturated: bool = False
 
+    @property
+    def most(self) -> float:
+        """The most that it may be."""
+        return self.bounds[1] if self.bounds else math.inf
+
     def in_unit(self, unit: str) -> "Value":
         """Return it in another unit, or with no number if it cannot be had in that."""
         if factor := conversion_factor(self.unit or "", unit):

@@ -21,7 +21,7 @@ from flavorwatch.tables.numbers import (
 from flavorwatch.tables.reading import read_table
 from flavorwatch.tables.table import ROW_NAMES, Table, clean_text
 
-__all__ = ["Role", "SheetRow", "checked_value", "read_sheet", "role_named"]
+__all__ = ["Role", "SheetRow", "checked_value", "is_label", "read_sheet", "role_named"]
 
 MAX_ROWS = 200_000
 _FILE = ("file", "file name", "data file", "data file name", "raw file")
@@ -85,7 +85,7 @@ def checked_value(column: str, text: str) -> str:
     """Return one typed value as a sheet's cell would be stored. "No value" becomes ""."""
     text = clean_text(text)
     try:
-        return _stored(column, text, None if _is_label(column) else Notation())
+        return _stored(column, text, None if is_label(column) else Notation())
     except ValueError as error:
         raise UserError(f"{column}: {error}") from error
 
@@ -120,7 +120,8 @@ def _keys(table: Table) -> tuple[list[Sequence[str]], set[str | None]]:
     return [files, ids, roles], used
 
 
-def _is_label(column: str) -> bool:
+def is_label(column: str) -> bool:
+    """Tell whether a column holds names, even if they look like numbers."""
     return bool(_LABEL.fullmatch(column)) or is_of_injection(column)
 
 
@@ -133,7 +134,7 @@ class _Column:
 
     @classmethod
     def of(cls, table: Table, column: str) -> "_Column":
-        measured = table.is_numeric(column) and not _is_label(column)
+        measured = table.is_numeric(column) and not is_label(column)
         return cls(table.texts(column), table.notation(column) if measured else None)
 
 

@@ -1,5 +1,6 @@
 """The rows of a certificate's table of compounds, and the notes under it."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -20,12 +21,17 @@ _DISAGREE = "The injections disagree, so each one's value is given."
 
 @dataclass(frozen=True)
 class Cell:
-    """A number in words, with each injection's if they disagree, and the numbers of its notes."""
+    """A number in words, with each injection's if they disagree, and the numbers of its notes.
+
+    Those in `by_hand` are on a person's integrations.
+    """
 
     text: str = ""
     is_number: bool = False
+    unit: str = ""
     injections: tuple[str, ...] = ()
     notes: tuple[int, ...] = ()
+    by_hand: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -55,10 +61,13 @@ class Constituents:
         self._sample, self._methods, self._integrations = sample, methods, integrations
         self._results = counted_results(runs)[0]
         self._values = Values(methods, self._results)
+        self._disagreeing = {each.compound for each in sample.contents if each.disagree}
         self.notes: list[str] = []
         added = {c.name for m in methods for c in m.compounds if m.is_standard(c) or c.solvent}
         own = [each for each in sample.contents if each.compound not in added]
         self.has_amounts = any(map(self._is_quantified, own))
+        # A run that was read by an earlier release has its internal standard in the total.
+        self.is_profile = not any(c.area_percent for c in sample.contents if c.compound in added)
         self.has_odors = any(self._values.has_threshold(each.compound) for each in own)
         self.compounds = [self._row(each) for each in own if not each.formula]
         self.derived = [self._row(each) for each in own if each.formula]
@@ -91,12 +100,13 @@ class Constituents:
             )
         )
 
+    def _disagrees(self, content: Content) -> bool:
+        return not self._disagreeing.isdisjoint(self._parts(content.compound))
+
     def _row(self, content: Content) -> Row:
         name, derived = content.compound, self._values.derived.get(content.compound)
         percent_sign = "" if derived and derived.ratio else "%"
         unit = content.unit or ""
-        if content.amount is not None and content.spread is not None and not content.disagree:
-            unit = f"± {number(content.spread, 2)} {unit}"
         amount, odor = Cell("–"), Cell()
         if self._is_quantified(content) or content.status != CompoundStatus.FOUND:
             amount = (
@@ -114,15 +124,22 @@ class Constituents:
         name = content.compound
         values = list(self._values.of(name, quantity).values())
         words = [self._in_words(name, quantity, each) for each in values]
-        is_split = len(set(words)) > 1 and (content.disagree or mean is None)
+        kinds = {(each.status, each.number is None, each.unit) for each in values}
+        is_split = len(kinds) > 1 or (
+            self._disagrees(content) and len(set(words)) > 1 and bool(mean)
+        )
         notes = [_DISAGREE] * is_split
         if mean is not None:
-            text = f"{self._number(name, quantity, mean)} {unit}"
+            text = self._number(name, quantity, mean)
+            if quantity == "amount" and content.spread and not is_split:
+                text += f" ± {number(content.spread, 2)}"
         elif is_split:
             text = f"no mean ({unit})" if unit else "no mean"
         else:
-            text = words[0] if words else _absence(content.status, quantity)
-        if content.status == CompoundStatus.FOUND or content.formula:
+            text = _absence(content.status, quantity)
+            if values:
+                text = self._in_words(name, quantity, max(values, key=lambda each: each.most))
+        if content.status != CompoundStatus.AMBIGUOUS or content.formula:
             notes += [each.reason for each in values if each.number is None and each.reason]
         if quantity == ("amount" if self.has_amounts else "area_percent"):
             flags = (flag for each in self._results_of(name) for flag in each.flags)
@@ -131,14 +148,14 @@ class Constituents:
                 for flag in flags
                 if flag != AmountFlag.MANUAL_INTEGRATION
             ]
-        marks = sorted({*self._noted(notes), *self.by_hand(name, quantity)})
-        return Cell(text.strip(), mean is not None, tuple(words) if is_split else (), tuple(marks))
+        marks = self._noted(notes), self.by_hand(name, quantity)
+        return Cell(text, mean is not None, unit, tuple(words) if is_split else (), *marks)
 
     def _in_words(self, name: str, quantity: str, value: Value) -> str:
         if value.number is not None:
             return self._number(name, quantity, value.number)
-        most = value.bounds[1] if value.bounds and value.unit else 0
-        under = f" (< {number(most, 2)} {value.unit})" if 0 < most < float("inf") else ""
+        is_bounded = value.unit and 0 < value.most < math.inf
+        under = f" (< {number(value.most, 2)} {value.unit})" if is_bounded else ""
         return _absence(value.status, quantity) + under
 
     def _number(self, name: str, quantity: str, value: float) -> str:

@@ -3,7 +3,7 @@
 from flavorwatch.errors import UserError
 
 # A script shrinks the type in a browser. Here each size costs a layout, so there are few.
-_SIZES_PT = (10, 8.5, 7, 6)
+_SIZES_PT = (10, 8.5, 7, 6, 5.25)
 _RUNNING_ON_PT = 8
 
 

@@ -50,7 +50,7 @@ def method_with(name, limits, text=METHOD):
 
 def judged(methods, *runs):
     needs = requirements_of(methods, [])
-    return with_results(SampleRecord(None), runs, needs, 20, last=runs[-1])[0]
+    return with_results(SampleRecord(None), runs, needs, 20, last=runs[-1], unnamed=[])[0]
 
 
 @pytest.mark.parametrize(

@@ -161,7 +161,10 @@ def test_a_certificate_prints_on_one_page(wall, browser, tmp_path, compounds):
     )
     flavorwatch("certificate", "L-1", "--ledger", wall.layout.folder, "--out", tmp_path / "L.html")
     wall.board.update()
-    for page in tmp_path / "L.html", wall.page("sample", "L-1"):
+    # A machine with no other font prints in this one, which is the widest.
+    widest = '<style>body { font-family: "DejaVu Sans" }</style><body>'
+    (tmp_path / "wide.html").write_text((tmp_path / "L.html").read_text().replace("<body>", widest))
+    for page in tmp_path / "L.html", tmp_path / "wide.html", wall.page("sample", "L-1"):
         browser.open(page)
         assert names[-1] in browser.text()
         for paper_in in (8.27, 11.69), (8.5, 11):

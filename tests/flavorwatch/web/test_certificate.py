@@ -61,7 +61,8 @@ def test_an_amount_keeps_its_runs_reservations(wall):
     wall.sample("A", run={"compounds": compounds}, contents=contents)
     page = wall.says("sample", "A")
     assert "nerol 120.0 mg/kg 1" in page
-    assert "pulegone not detected (< 0.50 mg/kg) 1 Above calibration." in page
+    assert "pulegone not detected (< 0.50 mg/kg)" in page
+    assert "1 Above calibration." in page
 
 
 def test_the_command_reads_the_ledger_and_not_the_board(wall, tmp_path, monkeypatch):

@@ -109,6 +109,8 @@ def test_the_lab_chooses_its_letterhead_and_fields(lab, says, tmp_path):
 
 
 def test_injections_that_disagree_are_each_given(says):
+    assert re.search(r"pulegone not detected \(< [\d.]+ ug/mL\) Area", says("split"))
+    assert re.search(r"pulegone [\d.]+ ug/mL 1 \([\d.]+; [\d.]+\)", says("split"))
     found = re.search(r"linalool [\d.]+ ug/mL 1 \(([\d.]+); ([\d.]+)\)", says("split"))
     assert list(map(float, found.groups())) == pytest.approx([30, 60], rel=0.02)
 
@@ -139,7 +141,7 @@ def test_a_persons_work_is_marked_at_the_number_and_the_reviewer_named(lab, says
     with Ledger(lab.ledger, who="reviewer") as ledger:
         ledger.sign("hand", reason="seen")
     page = says("hand")
-    assert re.search(r"linalool [\d.]+ ug/mL 1 ", page)
+    assert re.search(r"linalool [\d.]+ ug/mL by hand 1 ", page)
     assert re.search(r"1 Manual integration: nonyl acetate .* by analyst \S+: a split top\.", page)
     assert "Signed by reviewer" in page
 

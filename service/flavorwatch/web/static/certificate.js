@@ -1,7 +1,7 @@
 // Shrinks the type until the sheet is one page. Past what can be read, it runs on to a second.
 "use strict";
 
-const SMALLEST_PT = 5.5;
+const SMALLEST_PT = 5;
 const RUNNING_ON_PT = 8;
 document.getElementById("print").addEventListener("click", () => print());
 for (const sheet of document.querySelectorAll("main")) {

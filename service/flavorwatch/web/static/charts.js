@@ -19,11 +19,23 @@ function limitShapes({ mean, sd, start, end }) {
   return [band(2), band(1), line(0, "good"), line(3, "bad", "dot"), line(-3, "bad", "dot")];
 }
 
+// A recovery's limits are the method's tolerance, which may change from one QC to the next.
+function toleranceShapes(points) {
+  return points.flatMap(({ tolerance }, slot) => {
+    if (!tolerance || tolerance === points[slot - 1]?.tolerance) return [];
+    const next = points.findIndex((point, later) => later > slot && point.tolerance !== tolerance);
+    return limitShapes({ mean: 100, sd: tolerance / 3, start: slot - 0.5, end: next < 0 ? points.length + 0.5 : next - 0.5 })
+      .filter((shape) => shape.type === "line");
+  });
+}
+
+const isBad = (point) => point.rule || point.failed;
+
 function describe(point) {
   const departure = point.sd ? ` (${((point.value - point.mean) / point.sd).toFixed(1)} SD)` : "";
   const rule = point.rule ? `<br>Rule ${point.rule}: ${data.rules[point.rule]}` : "";
   const name = asText(shortened(point.name, 40));
-  return `${name}<br>${point.day} ${point.time}<br>${point.value.toPrecision(4)}${departure}${rule}`;
+  return `${name}<br>${point.day} ${point.time}<br>${point.value?.toPrecision(4) ?? "no amount"}${departure}${rule}`;
 }
 
 function drawChart(element, chart) {
@@ -38,9 +50,9 @@ function drawChart(element, chart) {
     mode: "lines+markers",
     line: { color: colour("dim"), width: 1 },
     marker: {
-      color: points.map((point) => colour(point.rule ? "bad" : "line")),
-      symbol: points.map((point) => (point.rule ? "x" : "circle")),
-      size: points.map((point) => (point.rule ? 0.7 : 0.28) * rem),
+      color: points.map((point) => colour(isBad(point) ? "bad" : "line")),
+      symbol: points.map((point) => (isBad(point) ? "x" : "circle")),
+      size: points.map((point) => (isBad(point) ? 0.7 : 0.28) * rem),
       opacity: 1,
       line: { width: 0 },
     },
@@ -71,7 +83,7 @@ function drawChart(element, chart) {
       tickfont: { size: 0.7 * rem },
     },
     yaxis: { fixedrange: true, automargin: true, showgrid: false, zeroline: false, nticks: 5, tickfont: { size: 0.7 * rem } },
-    shapes: [...stretches(chart).flatMap(limitShapes), ...marks],
+    shapes: [...stretches(chart).flatMap(limitShapes), ...toleranceShapes(points), ...marks],
     annotations: labels,
   }).then(() => walkable(element, chart.title, 0, (slot) => location.assign(points[slot].address)));
 }
