@@ -1,5 +1,6 @@
 """`reference`, `library` and `accept`: what people tell the screen."""
 
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,6 +12,7 @@ from flavorwatch.cli.ledgers import conclude, opened
 from flavorwatch.cli.options import Config, Ledger, Reason, Who, time_option
 from flavorwatch.cli.output import print_table, printable
 from flavorwatch.cli.running import new_app
+from flavorwatch.wording import listing
 
 if TYPE_CHECKING:
     from flavorwatch.interface.changes import Outcome
@@ -25,9 +27,7 @@ _MOST_SHOWN = 20
 _REFERENCES = """
     SELECT r.method, product, sample_id, file_name, acquired_at, limit_percent, since, left_out
     FROM reference_lots r LEFT JOIN runs USING (run_id) ORDER BY ALL"""
-_STOPPED = """
-    SELECT sample_id, reason FROM gates
-    WHERE gate = 'screen' AND NOT met AND list_contains(?, sample_id) ORDER BY sample_id"""
+_STOPPED = "SELECT sample_id, reason FROM gates WHERE gate = 'screen' AND NOT met ORDER BY 1"
 
 
 @reference_app.command("set")
@@ -46,10 +46,9 @@ def set_references(
 ) -> None:
     """Name the good lots, in place of any before them, and screen their method's other lots."""
     with opened(ledger, config, who) as records:
-        outcome = records.set_references(
+        _change(records, lambda: records.set_references(
             names, product=product, reason=reason, limit_percent=limit, since=since
-        )
-        _report(records, outcome)
+        ))
 
 
 @reference_app.command("list")
@@ -72,10 +71,9 @@ def withdraw_references(
 ) -> None:
     """Withdraw a set of references. Their lots are no longer screened against them."""
     with opened(ledger, config, who) as records:
-        outcome = records.withdraw_references(
+        _change(records, lambda: records.withdraw_references(
             reason=reason, product=product, method_name=method_name
-        )
-        _report(records, outcome)
+        ))
 
 
 def accept(
@@ -99,7 +97,7 @@ def accept(
 ) -> None:
     """Accept an unexpected component, so that it no longer stops the lot."""
     with opened(ledger, config, who) as records:
-        outcome = records.accept(
+        _change(records, lambda: records.accept(
             name,
             at,
             reason=reason,
@@ -107,8 +105,7 @@ def accept(
             for_good=for_good,
             up_to_percent=up_to,
             withdraw=withdraw,
-        )
-        _report(records, outcome)
+        ))
 
 
 @library_app.command("add")
@@ -144,15 +141,21 @@ def withdraw_library(
 ) -> None:
     """Stop naming components by a library."""
     with opened(ledger, config, who) as records:
-        _report(records, records.withdraw_library(name))
+        _change(records, lambda: records.withdraw_library(name))
 
 
-def _report(records: "Records", outcome: "Outcome") -> None:
+def _change(records: "Records", change: Callable[[], "Outcome"]) -> None:
+    """Make a change, and say which lots the screen has begun and ceased to stop."""
+    before = dict(records.sql(_STOPPED).fetchall())
+    outcome = change()
+    after = dict(records.sql(_STOPPED).fetchall())
     for note in outcome.notes:
         print(printable(note))
-    if stopped := records.sql(_STOPPED, [["", *outcome.samples]]).fetchall():
-        print(f"\nThe screen stops {len(stopped)} of the samples that changed:\n")
+    if stopped := [(key, reason) for key, reason in after.items() if reason != before.get(key)]:
+        print(f"\nThe screen stops these samples ({len(stopped)}):\n")
         print_table(["sample_id", "reason"], stopped[:_MOST_SHOWN])
         print("The view `gates` has the rest.\n" if len(stopped) > _MOST_SHOWN else "")
+    if passed := sorted(before.keys() - after.keys()):
+        print(printable(f"The screen no longer stops {listing(passed, _MOST_SHOWN)}."))
     changed = len(outcome.samples)
     conclude(outcome.refused, f"Recorded under {records.author}; {changed} samples changed.")

@@ -13,6 +13,11 @@ def resolved_as(state: LedgerState, run_id: str) -> str | None:
     return str(rows[0][0]) if rows and rows[0][0] else None
 
 
+def has_full_scans(state: LedgerState, run_id: str) -> bool:
+    """Tell whether a run's components have whole spectra."""
+    return bool(state.rows("SELECT 1 FROM resolved WHERE run_id = ? AND high_mz", run_id))
+
+
 def unresolved(state: LedgerState, most: int) -> list[RunSummary]:
     """Return some of the runs that were read, and have yet to be resolved into components."""
     waiting = "SELECT run_id FROM resolved WHERE waits"

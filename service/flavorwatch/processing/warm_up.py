@@ -7,10 +7,9 @@ from pathlib import Path
 
 from numba.core.event import install_recorder
 
-from flavorwatch.chromatography.components import resolve_run
-from flavorwatch.chromatography.survey import survey_run
 from flavorwatch.method.definition import Method
 from flavorwatch.processing.measuring import measure
+from flavorwatch.processing.screening.warm_up import warm_screen
 from flavorwatch.simulate.instrument import Instrument, simulate_run
 from flavorwatch.simulate.mzml import write_mzml
 from flavorwatch.simulate.peaks import alkane_ladder
@@ -20,6 +19,7 @@ def warm_up() -> bool:
     """Measure a short simulated run, and return whether any kernel had to be compiled."""
     # A disk too full for that run is no reason not to start: the daemon is what reports it.
     with install_recorder("numba:compile") as compilations, suppress(OSError):
+        warm_screen()
         _measure_a_run()
     return bool(compilations.buffer)
 
@@ -35,7 +35,6 @@ def _measure_a_run() -> None:
     isomer = replace(peaks[3], rt_s=peaks[3].rt_s + 2.2, height=peaks[3].height / 2)
     compounds[1]["spectrum"] = [[57, 100], [71, 60]]
     run = simulate_run([*peaks, neighbour, isomer], Instrument(end_s=peaks[-1].rt_s + 30), seed=0)
-    resolve_run(survey_run(run))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "warm-up.mzML")
         write_mzml(run, path)

@@ -12,7 +12,7 @@ from flavorwatch import Ledger, UserError
 from flavorwatch.daemon.alerts import Alerts
 from flavorwatch.libraries.msp import read_library
 from flavorwatch.processing.arrival import Purpose
-from flavorwatch.simulate.lemon import GUAIACOL, HEXADECANE, OIL, TERPENES
+from flavorwatch.simulate.lemon import GUAIACOL, HEXADECANE, OIL, TERPENES, method_text
 from flavorwatch.simulate.peaks import alkane_ladder
 
 WHY = "--reason", "tested"
@@ -216,7 +216,11 @@ def test_each_product_has_its_own_references(unscreened):
 def test_a_limit_and_a_start_narrow_the_screen(unscreened):
     unscreened.run("reference", "set", *GOOD, "--limit", 20)
     assert unscreened.stopped() == {"cut"}
-    unscreened.run("reference", "set", *GOOD, "--since", "2027-03-01T11:50+00:00")
+    later = "reference", "set", *GOOD, "--since", "2027-03-01T11:50+00:00"
+    with pytest.raises(UserError, match="would let cut"):
+        unscreened.run(*later)
+    unscreened.run("amend", "cut", "--hold", *WHY)
+    assert "no longer stops cut" in unscreened.run(*later).output
     assert unscreened.stopped() == {"smoky"}
 
 
@@ -224,6 +228,13 @@ def test_a_revised_method_keeps_its_references(lab):
     revised = LemonLab(lab.folder, '\n[[compound]]\nname = "C16"\nrt_s = 147\nquantifier_mz = 57\n')
     revised.add(lab.oil("next", HEXADECANE))
     assert "(m/z 57; C16)" in lab.gate("next")
+
+
+def test_references_follow_their_runs_to_a_method_of_another_name(lab):
+    (method := lab.folder / "renamed.toml").write_text(method_text().replace('"lemon"', '"citron"'))
+    lab.run("reprocess", *GOOD, "smoky", "--method", method)
+    assert lab.query("SELECT DISTINCT method, left_out FROM reference_lots") == [("citron", None)]
+    assert lab.stopped() == {"cut", "smoky"}
 
 
 def test_a_blank_before_a_lot_excuses_its_peaks_and_one_after_it_does_not(lab):

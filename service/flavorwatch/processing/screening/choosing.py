@@ -8,15 +8,17 @@ from datetime import datetime
 
 from flavorwatch.digests import digest
 from flavorwatch.errors import UserError
-from flavorwatch.ledger.components import GoodLot
+from flavorwatch.ledger.components import GoodLot, ScreenStatus
 from flavorwatch.ledger.records import (
     AcceptanceRecord,
     AmendmentRecord,
+    DecisionRecord,
     GoldStandardRecord,
     LibraryRecord,
     ReferenceRecord,
     ScreenRecord,
 )
+from flavorwatch.ledger.runs import RunSummary
 from flavorwatch.ledger.screens import gold_standards
 from flavorwatch.ledger.state import LedgerState
 from flavorwatch.libraries.search import Library
@@ -37,6 +39,8 @@ from flavorwatch.wording import listing
 
 # To accept a trace is not to accept any amount of it.
 _TIMES_THE_ACCEPTED = 3.0
+# Leaving out one reference at a time would take minutes for a hundred of them.
+_FOLDS = 5
 
 
 def set_references(
@@ -61,7 +65,16 @@ def set_references(
         chosen = tuple(own[run_id] for run_id in sorted(own))
         references = ReferenceRecord(method_name, product, chosen, limit_percent, since)
         change.screens.set_references(key_of(method_name, product), references)
+    stopped = _stopped(state) if since else []
     change.settle_runs()
+    for run in stopped:
+        is_dropped = state.get(ScreenRecord, run.run_id).status is ScreenStatus.NO_REFERENCES
+        decision = state.find(DecisionRecord, run.sample_id)
+        if is_dropped and not (decision and decision.release):
+            raise UserError(
+                f"--since would let {run.title} pass with its unexpected component. Give an earlier "
+                "time, or first hold the lot or accept the component."
+            )
     standards = [state.get(GoldStandardRecord, key_of(name, product)) for name in lots]
     return [note for gold in standards for note in _notes(change, gold)]
 
@@ -69,7 +82,8 @@ def set_references(
 def withdraw_references(change: Change, product: str | None, method_name: str | None) -> None:
     """Withdraw one set of references."""
     sets = {key: gold.references for key, gold in gold_standards(change.state).items()}
-    chosen = [
+    key = key_of(method_name, product)
+    chosen = [key] if method_name and key in sets else [
         key
         for key, each in sets.items()
         if name_key(each.product or "") == name_key(product or "")
@@ -82,7 +96,7 @@ def withdraw_references(change: Change, product: str | None, method_name: str | 
             if sets
             else "There are no references to withdraw. `flavorwatch reference set` names some."
         )
-    earlier = sets[chosen[0]]
+    earlier = change.state.get(ReferenceRecord, chosen[0])
     change.screens.set_references(chosen[0], ReferenceRecord(earlier.method_name, earlier.product))
 
 
@@ -131,6 +145,12 @@ def use_library(change: Change, name: str, library: LibraryRecord) -> None:
         change.screens.redo(run_id for (run_id,) in resolved)
 
 
+def _stopped(state: LedgerState) -> list[RunSummary]:
+    records = state.records(ScreenRecord)
+    keys = [r.key for r in records if any(not each.accepted_by for each in r.body.unexpected)]
+    return [run for run in map(state.runs.get, keys) if run.counts]
+
+
 def _check_percent(percent: float | None, option: str) -> None:
     if percent is not None and not 0 < percent < math.inf:
         raise UserError(f"{option} is a size in percent. Give a number above 0.")
@@ -146,11 +166,13 @@ def _odd_ones(state: LedgerState, gold: GoldStandardRecord) -> Iterator[str]:
     runs = [state.runs.get(run_id) for run_id in gold.run_ids]
     lots = [ExaminedRun(state, run, Library([])).against(gold.internal_standard) for run in runs]
     blanks = blanks_of(state, gold)
+    others = [
+        learn([lot for index, lot in enumerate(lots) if index % _FOLDS != fold], blanks)
+        for fold in range(_FOLDS)
+    ]
+    limit = gold.references.limit_percent
     for index, run in enumerate(runs):
-        others = learn(lots[:index] + lots[index + 1 :], blanks)
-        if odd := screen(
-            lots[index], others, limit_percent=gold.references.limit_percent
-        ).unexpected:
+        if odd := screen(lots[index], others[index % _FOLDS], limit_percent=limit).unexpected:
             times = listing((f"{each.component.rt_s:.1f}" for each in odd), 3)
             yield (
                 f"{run.source.file_name} differs from the other references at {times} s. "

@@ -17,9 +17,12 @@ from flavorwatch.ledger.records import (
 from flavorwatch.ledger.runs import RunSummary
 from flavorwatch.ledger.screens import blank_before, gold_standards, resolved_as
 from flavorwatch.ledger.state import Author, LedgerState
-from flavorwatch.processing.screening.good_lots import Choice, choose, gold_standard_of, places_of
+from flavorwatch.processing.screening.good_lots import Choice, choose, gold_standard_of
 from flavorwatch.processing.screening.kept_libraries import library_of
 from flavorwatch.samples.sheet import Role
+
+_NONE = ScreenStatus.NO_REFERENCES
+_LOTS_OF_METHOD = "SELECT run_id FROM runs WHERE role = 'sample' AND method_name IS ?"
 
 
 class Screens:
@@ -50,13 +53,12 @@ class Screens:
         standards = gold_standards(state)
         concerned = {key for key, gold in standards.items() if _concerns(gold, moved)}
         for key in sorted(concerned | self._changed_sets):
-            gold = gold_standard_of(state, state.get(ReferenceRecord, key))
+            gold = gold_standard_of(state, chosen := state.get(ReferenceRecord, key))
             if gold != standards.get(key):
                 state.stage(key, gold, self._author)
-                of_method = "SELECT run_id FROM runs WHERE role = 'sample' AND method_name IS ?"
-                due.update(
-                    run_id for (run_id,) in state.rows(of_method, gold.references.method_name)
-                )
+                versions = chosen, gold.references, standards.get(key, gold).references
+                for name in {each.method_name for each in versions}:
+                    due.update(run_id for (run_id,) in state.rows(_LOTS_OF_METHOD, name))
         standards = gold_standards(state) if concerned or self._changed_sets else standards
         for run in map(state.runs.get, sorted(due)):
             self._screen(run, standards)
@@ -78,9 +80,10 @@ class Screens:
         if resolved:
             results, blank = state.get(RunRecord, run.run_id), is_lot and blank_before(state, run)
             ladder = results.ladder and state.runs.get(results.ladder).signal
+            places = results.method, [(each.compound, each.rt_s) for each in results.compounds]
             against = gold and (gold.basis, gold.references.limit_percent, run.sample_id)
             basis = digest(
-                *(resolved, places_of(results), ladder, blank and resolved_as(state, blank)),
+                *(resolved, places, ladder, blank and resolved_as(state, blank)),
                 *(against, choice, record.status, record.reason),
             )
             if earlier and earlier.basis == basis and run.run_id not in self._redone:
@@ -106,7 +109,6 @@ class Screens:
         return replace(record, unnamed=examined.unnamed()) if record.status else record
 
 
-_NONE = ScreenStatus.NO_REFERENCES
 
 
 def _concerns(gold: GoldStandardRecord, moved: list[RunSummary]) -> bool:
