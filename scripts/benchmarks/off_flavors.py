@@ -15,6 +15,7 @@ from pathlib import Path
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import pyopenms
+from service import distinct_runs, thirty_compounds
 from timing import DATA, print_table
 
 from flavorwatch import Ledger
@@ -24,7 +25,6 @@ from flavorwatch.processing.arrival import Arrival
 from flavorwatch.processing.measuring import measure
 from flavorwatch.processing.processing_method import ProcessingMethod
 from flavorwatch.readers.formats import content_hash
-from service import distinct_runs, thirty_compounds
 
 LIBRARY = DATA / "spectra" / "fruit_volatiles.msp"
 

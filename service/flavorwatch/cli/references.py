@@ -46,9 +46,12 @@ def set_references(
 ) -> None:
     """Name the good lots, in place of any before them, and screen their method's other lots."""
     with opened(ledger, config, who) as records:
-        _change(records, lambda: records.set_references(
-            names, product=product, reason=reason, limit_percent=limit, since=since
-        ))
+        _change(
+            records,
+            lambda: records.set_references(
+                names, product=product, reason=reason, limit_percent=limit, since=since
+            ),
+        )
 
 
 @reference_app.command("list")
@@ -71,9 +74,12 @@ def withdraw_references(
 ) -> None:
     """Withdraw a set of references. Their lots are no longer screened against them."""
     with opened(ledger, config, who) as records:
-        _change(records, lambda: records.withdraw_references(
-            reason=reason, product=product, method_name=method_name
-        ))
+        _change(
+            records,
+            lambda: records.withdraw_references(
+                reason=reason, product=product, method_name=method_name
+            ),
+        )
 
 
 def accept(
@@ -97,15 +103,18 @@ def accept(
 ) -> None:
     """Accept an unexpected component, so that it no longer stops the lot."""
     with opened(ledger, config, who) as records:
-        _change(records, lambda: records.accept(
-            name,
-            at,
-            reason=reason,
-            mz=mz,
-            for_good=for_good,
-            up_to_percent=up_to,
-            withdraw=withdraw,
-        ))
+        _change(
+            records,
+            lambda: records.accept(
+                name,
+                at,
+                reason=reason,
+                mz=mz,
+                for_good=for_good,
+                up_to_percent=up_to,
+                withdraw=withdraw,
+            ),
+        )
 
 
 @library_app.command("add")

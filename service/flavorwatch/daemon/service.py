@@ -27,6 +27,7 @@ from flavorwatch.processing.batch import offer_methods
 from flavorwatch.processing.intake import Intake, Job, Urgency
 from flavorwatch.processing.processing_method import ProcessingMethod
 from flavorwatch.processing.rereading import StaleRuns, scans_jobs
+from flavorwatch.processing.screening.warm_up import warm_screen
 from flavorwatch.processing.upgrading import awaits_scans
 from flavorwatch.processing.writer import LedgerWriter
 
@@ -79,6 +80,8 @@ class Daemon:
                 ready.result()
                 # The scan must not meet a state that is still being built.
                 self._write(tend=True)
+                with suppress(OSError, UserError), self._writer.store.reading() as state:
+                    warm_screen(state)
                 for part in self._inbox, self._background, self._sheets:
                     if part:
                         parts.enter_context(part)

@@ -16,6 +16,7 @@ from support.records import compact_fully
 
 from flavorwatch.ledger import compaction
 from flavorwatch.processing.arrival import Arrival, Refusal
+from flavorwatch.simulate.lemon import HEXADECANE, LINALOOL, STANDARD
 from flavorwatch.simulate.peaks import alkane_ladder
 
 MANUAL = (Path(__file__).parents[3] / "docs" / "sql.md").read_text()
@@ -31,8 +32,10 @@ def filled(tmp_path_factory):
     lab.sheet("file,lot,customer\nS-17,123,Acme\nS-18,124,")
     lab.sheet("sample_id,liking\nS-17,24\nS-18,11")
     lab.sheet("file,role\nalkanes,ladder")
-    lab.inject("S-17")
+    lab.inject("S-17", peaks=[LINALOOL, STANDARD, HEXADECANE])
     lab.qc("good")
+    lab.run("reference", "set", "good")
+    lab.run("accept", "S-17", "--at", HEXADECANE.rt_s, "--reason", "harmless")
     # Some rows come from the flat tables, some from a merged file, and the rest from commits.
     with patch.object(compaction, "MOST_RECORDS", 1):
         compact_fully(lab.writer.layout)

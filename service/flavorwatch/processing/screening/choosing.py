@@ -83,12 +83,16 @@ def withdraw_references(change: Change, product: str | None, method_name: str | 
     """Withdraw one set of references."""
     sets = {key: gold.references for key, gold in gold_standards(change.state).items()}
     key = key_of(method_name, product)
-    chosen = [key] if method_name and key in sets else [
-        key
-        for key, each in sets.items()
-        if name_key(each.product or "") == name_key(product or "")
-        and method_name in (None, each.method_name)
-    ]
+    chosen = (
+        [key]
+        if method_name and key in sets
+        else [
+            key
+            for key, each in sets.items()
+            if name_key(each.product or "") == name_key(product or "")
+            and method_name in (None, each.method_name)
+        ]
+    )
     if len(chosen) != 1:
         there = listing(sorted(map(_title, sets.values())))
         raise UserError(

@@ -79,7 +79,10 @@ def gold_standard_of(state: LedgerState, references: ReferenceRecord) -> GoldSta
     standard = mode([internal_standard_of(state, record) for _, record in counted] or [None])
     blanks = sorted({blank for run, _ in counted if (blank := blank_before(state, run))})
     facts = [
-        (resolved_as(state, run.run_id), [c.rt_s for c in record.compounds if c.compound == standard])
+        (
+            resolved_as(state, run.run_id),
+            [c.rt_s for c in record.compounds if c.compound == standard],
+        )
         for run, record in counted
     ]
     return GoldStandardRecord(
@@ -99,7 +102,9 @@ def internal_standard_of(state: LedgerState, run: RunRecord) -> str | None:
     return next((each.name for each in method.compounds if method.is_standard(each)), None)
 
 
-def _why_left_out(state: LedgerState, lot: GoodLot, run: RunSummary, record: RunRecord) -> str | None:
+def _why_left_out(
+    state: LedgerState, lot: GoodLot, run: RunSummary, record: RunRecord
+) -> str | None:
     flags = listing(each.flag for each in faults(record.findings))
     is_other_product = name_key(lot.product or "") not in ("", name_key(product_of(run) or ""))
     reasons = {

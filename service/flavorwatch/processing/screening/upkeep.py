@@ -109,8 +109,6 @@ class Screens:
         return replace(record, unnamed=examined.unnamed()) if record.status else record
 
 
-
-
 def _concerns(gold: GoldStandardRecord, moved: list[RunSummary]) -> bool:
     named = {lot.run_id for lot in gold.references.lots}
     return any(

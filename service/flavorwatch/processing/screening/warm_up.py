@@ -12,7 +12,9 @@ def warm_screen(state: LedgerState | None = None) -> None:
     from flavorwatch.screening.screen import screen
 
     def lot(*times_s: int) -> Composition:
-        peaks = (PureComponent(float(t), 2e5, 6e5, 3.0, 500.0, (t, t + 15), (1e5, 1e5)) for t in times_s)
+        peaks = (
+            PureComponent(float(t), 2e5, 6e5, 3.0, 500.0, (t, t + 15), (1e5, 1e5)) for t in times_s
+        )
         return Composition(tuple(peaks), (40.0, 160.0), (35.0, 300.0), 100.0)
 
     screen(lot(50, 70, 90, 150), learn([lot(50, 70, 90), lot(50, 70, 90, 110)]), blanks=[lot(150)])
