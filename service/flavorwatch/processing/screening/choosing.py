@@ -72,8 +72,8 @@ def set_references(
         decision = state.find(DecisionRecord, run.sample_id)
         if is_dropped and not (decision and decision.release):
             raise UserError(
-                f"--since would let {run.title} pass with its unexpected component. Give an earlier "
-                "time, or first hold the lot or accept the component."
+                f"--since would let {run.title} pass with its unexpected component. Give an "
+                "earlier time, or first hold the lot or accept the component."
             )
     standards = [state.get(GoldStandardRecord, key_of(name, product)) for name in lots]
     return [note for gold in standards for note in _notes(change, gold)]
