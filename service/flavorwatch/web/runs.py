@@ -51,10 +51,8 @@ def run_page(view: View, run_id: str) -> Context | None:
         and {
             **trace,
             "peaks": peaks,
-            "named": [
-                *(_named(each, run) for each in run.run.compounds if each.rt_s),
-                *([f"C{each.carbons}", round(each.rt_s, 2)] for each in alkanes),
-            ],
+            "named": [[f"C{each.carbons}", round(each.rt_s, 2)] for each in alkanes]
+            or [_named(each, run) for each in run.run.compounds if each.rt_s],
             "unexpected": [each.rt_s for each in screen.screen.unexpected if not each.accepted_by],
             "scans": view.links.scans(run_id) if is_served and run.scans else None,
         },

@@ -5,6 +5,11 @@ const TRACE_MARGIN = { l: 3.8 * rem, r: 0.6 * rem, t: 2.6 * rem, b: 2.7 * rem };
 const tinted = (name, alpha) => colour(name) + alpha;
 const highestIn = ({ x, y }, [start, end]) => y.reduce((top, count, i) => (start <= x[i] && x[i] <= end ? Math.max(top, count) : top), 0);
 
+function levelsIn(trace, span) {
+  const floor = Math.min(highestIn(trace, span), ...trace.y.filter((_, i) => span[0] <= trace.x[i] && trace.x[i] <= span[1]));
+  return { floor, rise: highestIn(trace, span) - floor || NaN };
+}
+
 // Returns the outline of what lies between a trace and a straight baseline.
 function outline({ x, y }, [start, end], [left, right]) {
   const within = (_, i) => start - 0.01 <= x[i] && x[i] <= end + 0.01;
@@ -17,11 +22,12 @@ function peakTraces(chart, { matched, proposal }) {
   const quiet = { mode: "lines", hoverinfo: "skip", showlegend: false };
   const shaded = (shape, fillcolor) => ({ ...quiet, ...shape, fill: "toself", fillcolor, line: { width: 0 } });
   const ions = chart.traces.map((trace, index) => {
-    const factor = matched && index ? highestIn(quantifier, body) / (highestIn(trace, body) || Infinity) : 1;
+    const [own, wanted] = [trace, matched ? quantifier : trace].map((each) => levelsIn(each, body));
+    const factor = wanted.rise / own.rise || 1;
     const name = trace.mz ? `m/z ${trace.mz}` : "Total ion trace";
     return {
       name: factor === 1 ? name : `${name} ×${factor.toPrecision(2)}`, legendrank: index,
-      x: trace.x, y: trace.y.map((count) => factor * count), mode: "lines",
+      x: trace.x, y: trace.y.map((count) => wanted.floor + factor * (count - own.floor)), mode: "lines",
       line: { color: ionColour(index), width: index ? 1.2 : 2 },
       hoverinfo: "text", hovertext: trace.y.map((count, i) => `${name} at ${trace.x[i]} s<br>signal ${figure(count)}, with its baseline`),
     };
