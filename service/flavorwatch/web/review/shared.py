@@ -11,7 +11,7 @@ from flask.typing import ResponseReturnValue
 from flavorwatch.errors import DamagedLedgerError
 from flavorwatch.ledger.corrections import corrections_of
 from flavorwatch.ledger.layout import safe_name
-from flavorwatch.ledger.records import CalibrationRecord, RunRecord, ScreenRecord
+from flavorwatch.ledger.records import CalibrationRecord, RunRecord
 from flavorwatch.ledger.state import LedgerState
 from flavorwatch.samples.sheet import Role
 from flavorwatch.web.attention import topics
@@ -79,8 +79,7 @@ def run(_folder: str, run_id: str) -> str:
     """Show a run, with the forms that relabel it and accept its components."""
     with viewing() as view:
         context = run_page(view, _known(view.state, run_id)) or {}
-        screen = view.state.find(ScreenRecord, run_id)
-        context |= {"roles": list(Role), "to_accept": screen.unexpected if screen else ()}
+        context |= {"roles": list(Role)}
         return page("served_run", **context, **_for_forms(view.state, run_id))
 
 
