@@ -29,7 +29,7 @@ The design of the study, the retention times and the compounds' names are those 
 et al. (2018), Sensors 18, 1922. Their runs are not public. The heights and their trends are
 invented, so the accuracy measures the simulator and cannot be compared with the paper's.
 
-`report.html` is the trainer's report. To train on your own runs, see docs/classifiers.md.
+`report.html` is the trainer's report. To train on your own runs, see docs/models.md.
 """
 
 

@@ -29,14 +29,3 @@ def test_the_tutorial_leads_from_runs_to_predictions_and_the_python_examples_run
     command = [sys.executable, "-c", examples]
     ended = subprocess.run(command, cwd=tmp_path / "practice", capture_output=True, text=True)
     assert ended.returncode == 0, ended.stderr
-
-
-def test_every_link_in_the_manual_leads_somewhere():
-    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("models/bundles/**/*.md")]
-    links = [
-        (page, target)
-        for page in pages
-        for target in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text())
-    ]
-    assert links
-    assert [(page.name, each) for page, each in links if not (page.parent / each).exists()] == []

@@ -8,7 +8,7 @@ from support import orchard
 
 import flavorlab
 
-MANUAL = Path(__file__).parents[2] / "docs" / "training.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "reference" / "training.md"
 
 
 def test_the_manuals_example_runs(tmp_path, monkeypatch):
