@@ -1,12 +1,13 @@
 """Search, and the history of a lot or a run."""
 
 from itertools import groupby
+from operator import itemgetter
 
 from flask import Blueprint, request
 
 from flavorwatch.ledger.records import SampleRecord
 from flavorwatch.samples.sheet import Role
-from flavorwatch.web.review.service import page, rows, viewing
+from flavorwatch.web.review.service import page, rows, service, viewing
 from flavorwatch.web.sequence import line_of
 
 routes = Blueprint("finding", __name__)
@@ -44,6 +45,7 @@ def history() -> str:
         run = state.runs.find(name)
         keys = [name, *(each.run_id for each in state.runs.of_sample(name))]
         files = {key: each.source.file_name for key in keys if (each := state.runs.find(key))}
-    changes = groupby(rows("history", keys), lambda r: (r["recorded_at"], r["who"], r["why"]))
+    with service().opened() as ledger:
+        changes = groupby(rows(ledger, "history", keys), itemgetter("recorded_at", "who", "why"))
     listed = [(*author, list(records)) for author, records in changes]
     return page("history", name=name, run=run, files=files, changes=listed)

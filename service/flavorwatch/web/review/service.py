@@ -37,7 +37,7 @@ class Service:
         self.accounts = Accounts(layout.folder)
         self.tries = MovingWindowRateLimiter(MemoryStorage())
         zone = settings.timezone if config else Site(layout.board).made_with()[1]
-        self.renderer = Renderer(LocalTime(zone), LINKS, [HERE / "templates"])
+        self.renderer = Renderer(LocalTime(zone), LINKS, (HERE / "templates",))
 
     def opened(self, account: str | None = None) -> Ledger:
         """Return the ledger for one request, to act as an account."""
@@ -75,8 +75,7 @@ def page(template: str, **values: object) -> str:
     )
 
 
-def rows(query: str, *parameters: object) -> list[dict[str, Any]]:
-    """Run one of the queries in sql/ on the ledger's views."""
-    with service().opened() as ledger:
-        found = ledger.sql((HERE / "sql" / f"{query}.sql").read_text(encoding="utf-8"), parameters)
-        return [dict(zip(found.columns, row, strict=True)) for row in found.fetchall()]
+def rows(ledger: Ledger, query: str, *parameters: object) -> list[dict[str, Any]]:
+    """Run one of the queries in sql/ on the views of a ledger that this request has opened."""
+    found = ledger.sql((HERE / "sql" / f"{query}.sql").read_text(encoding="utf-8"), parameters)
+    return [dict(zip(found.columns, row, strict=True)) for row in found.fetchall()]

@@ -44,11 +44,13 @@ class Group:
 @routes.get("/trends")
 def trends() -> str:
     """Show how one measure is spread in each month, or for each value of a sheet's column."""
-    measures = {digest(each): each for each in rows("measures")}
-    chosen = request.args.get("of") or next(iter(measures), "")
     by, where, equal = (request.args.get(key, "").strip() for key in ("by", "where", "is"))
-    measure = measures.get(chosen)
-    lots = rows("trend", *measure.values(), by, where) if measure else []
+    with service().opened() as ledger:
+        measures = {digest(each): each for each in rows(ledger, "measures")}
+        columns = [row["name"] for row in rows(ledger, "columns")]
+        chosen = request.args.get("of") or next(iter(measures), "")
+        measure = measures.get(chosen)
+        lots = rows(ledger, "trend", *measure.values(), by, where) if measure else []
     if where and equal:
         lots = [lot for lot in lots if (lot["filtered"] or "").casefold() == equal.casefold()]
     sound = [lot for lot in lots if not lot["doubted"]]
@@ -65,7 +67,7 @@ def trends() -> str:
         "trends",
         measures=measures,
         chosen=chosen,
-        columns=[row["name"] for row in rows("columns")],
+        columns=columns,
         by=by,
         where=where,
         equal=equal,

@@ -1,4 +1,5 @@
 import shutil
+from functools import cache
 
 import pytest
 from argon2 import PasswordHasher
@@ -6,12 +7,16 @@ from argon2.profiles import CHEAPEST
 from support.review import LOOPBACK, open_accounts, short_day
 
 from flavorwatch import Ledger
-from flavorwatch.web.review import accounts
+from flavorwatch.web.review import accounts, service
 from flavorwatch.web.review.app import create_app
+
+_RENDERERS = cache(service.Renderer)
 
 
 @pytest.fixture(autouse=True)
-def _quick_hashes(monkeypatch):
+def _quickly(monkeypatch):
+    """Spare each test the cost of strong hashes, and of compiling the templates again."""
+    monkeypatch.setattr(service, "Renderer", _RENDERERS)
     monkeypatch.setattr(accounts, "_HASHER", PasswordHasher.from_parameters(CHEAPEST))
 
 
