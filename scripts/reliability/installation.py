@@ -6,10 +6,12 @@ It needs root and pip's index, and changes nothing outside a temporary folder.
 import hashlib
 import os
 import re
+import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 
 import harness
 from support.daemon import Systemd
@@ -47,14 +49,14 @@ class Machine:
     def install(self, *options, **expected):
         return run(*OFFLINE, self.wheels / "install", "--root", self.root, *options, **expected)
 
-    def unit_text(self):
-        """Return the installed unit, with its paths moved under the prefix."""
-        return re.sub(r"(?<=[ =])/", f"{self.root}/", self.unit.read_text())
+    def unit_text(self, name="flavorwatch"):
+        """Return an installed unit, with its paths moved under the prefix."""
+        return re.sub(r"(?<=[ =])/", f"{self.root}/", self.unit.with_stem(name).read_text())
 
     @contextmanager
-    def service(self):
+    def service(self, name="flavorwatch"):
         """Run the unit's command as the unit's user."""
-        settings = dict(re.findall(r"^(\w+)=(.*)", self.unit_text(), re.M))
+        settings = dict(re.findall(r"^(\w+)=(.*)", self.unit_text(name), re.M))
         environment = dict(pair.split("=") for pair in settings["Environment"].split())
         owner = self.state.stat()
         with Systemd() as systemd:
@@ -118,6 +120,22 @@ def check_people(machine):
     return "sudo leaves only the service's files; staff read but cannot write; others cannot read"
 
 
+def check_review(machine):
+    adding = machine.command, "accounts", "add", "analyst", "--role", "analyst"
+    run(*adding, input="four unrelated words here\n")
+    staff = {"user": STAFF_ID, "group": STAFF_ID, "extra_groups": [machine.state.stat().st_gid]}
+    assert "denied" in run("ls", machine.state / "ledger-accounts", status=2, **staff)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    machine.config.write_text(f"serve_port = {port}\n{machine.config.read_text()}")
+    with machine.service("flavorwatch-serve"):
+        for address, words in ("/login", b"Password"), ("/static/review.js", b"keydown"):
+            with closing(HTTPConnection("127.0.0.1", port)) as connection:
+                connection.request("GET", address)
+                assert words in connection.getresponse().read()
+    return "they are served with the daemon stopped; staff cannot read the accounts"
+
+
 def check_package(programs, folder):
     assert "tomato" in run(programs / "flavorwatch", "models")
     run(programs / "python", "-c", "import sklearn", status=1)
@@ -139,6 +157,7 @@ def steps(machine):
         machine.acquire(1)
         yield "First start and run", "done"
         yield "Access", check_people(machine)
+    yield "Review pages", check_review(machine)
     programs = machine.root / "opt/flavorwatch/current"
     yield "Wheel", check_package(programs / "bin", machine.folder / "demo")
     data, release = contents(machine.state, machine.config.parent), programs.resolve()
