@@ -17,7 +17,8 @@ _UNSCREENED = ScreenRecord(status=ScreenStatus.NO_REFERENCES)
 class Screening:
     """The screens of a sample's `sound` runs, of which some are `counted`.
 
-    What one injection has shown is not unsaid by the next, so every sound run can object.
+    What one injection has shown is not unsaid by the next, so every sound run can object. With
+    none, its flagged runs stand in, since an adulterant may be why they are flagged.
     """
 
     def __init__(
@@ -42,12 +43,11 @@ class Screening:
 
     def met_in_words(self) -> str:
         """Say what the gate rests on, if nothing stands against it."""
-        said = [_outcome(screen) for screen in self._counted] or ["It has no run to screen."]
-        return " ".join([*dict.fromkeys(said), *self._remarks()])
+        return " ".join([*dict.fromkeys(map(_outcome, self._counted)), *self._remarks()])
 
     def remarked(self, sample: SampleRecord) -> SampleRecord:
         """Add to a lot's reason what a person should know of it, though that does not stop it."""
-        if any(self.objections()):
+        if any(self.objections()) or not sample.run_ids:
             return sample
         return (
             replace(sample, reason=" ".join([sentence(str(sample.reason)), *self._remarks()]))
@@ -83,7 +83,7 @@ def _outcome(screen: ScreenRecord) -> str:
     if screen.status is ScreenStatus.REFERENCE:
         return "It is itself a reference."
     if screen.status is not ScreenStatus.SCREENED:
-        return "It has no references to be screened against."
+        return "It was not screened against any references."
     other = "else " * bool(screen.unexpected)
     return f"Nothing {other}in it is unexpected, by its references ({screen.references})."
 

@@ -3,8 +3,10 @@
 import random
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
+from support.lab import Lab
 from support.lemon import GOOD, LemonLab
 from support.mock_alerts import alert_server
 
@@ -166,6 +168,36 @@ def test_a_clean_replicate_does_not_unsay_a_taint_unless_its_run_is_excluded(lab
     assert "smoky" not in lab.shipping()
     lab.run("amend", "smoky.mzML", "--exclude", *WHY)
     assert "smoky" in lab.shipping()
+
+
+def test_a_flagged_run_still_shows_its_taint(lab):
+    lab.make("flagged", GUAIACOL, oil=OIL[1:])
+    assert "m/z 109" in lab.gate("flagged")
+
+
+def test_in_a_ledger_of_format_1_a_lot_whose_file_is_gone_cannot_pass_the_screen(tmp_path):
+    shutil.copytree(Path(__file__).parents[2] / "formats/1/ledger", tmp_path / "ledger")
+    lab = Lab(tmp_path)
+    with pytest.raises(UserError, match="not been resolved"):
+        lab.run("reference", "set", "a")
+    lab.inject("good", minute=5000)
+    lab.run("reference", "set", "good")
+    gates = dict(lab.query("SELECT sample_id, reason FROM gates WHERE gate = 'screen' AND NOT met"))
+    assert gates.keys() == lab.releases().keys() - {"good"}
+    assert "its file are gone" in gates["a"]
+
+
+def test_the_extract_with_a_tall_unnamed_peak_is_remarked_on(data, tmp_path):
+    folder, lab = (
+        data / "runs" / "sequence",
+        Lab(tmp_path, (data / "runs/sequence/method.toml").read_text()),
+    )
+    lab.import_sheet(folder / "samples.csv")
+    for number in 14, 18:
+        lab.add(folder / f"2202230{number}.mzML.gz")
+    reasons = dict(lab.query("SELECT sample_id, reason FROM samples"))
+    assert "in one peak at 445." in reasons["extract-18"]
+    assert "unnamed" not in reasons["extract-14"]
 
 
 def test_a_missing_component_is_reported_and_stops_nothing(lab):
