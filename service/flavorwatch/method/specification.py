@@ -1,6 +1,7 @@
 """A method's `[[specification]]`."""
 
 import unicodedata
+from functools import lru_cache
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -11,9 +12,10 @@ from flavorwatch.tables.settings import Section, SettingError
 _PASS_PROBABILITY = 0.8
 
 
+@lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
-    """Return a product's or a customer's name without regard to case and spacing."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    """Return a product's or a customer's name without regard to case, spacing or a full stop."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split()).rstrip(".")
 
 
 class Specification(Section):

@@ -82,6 +82,11 @@ def read_specifications(path: Path, method: Method) -> list[Specification]:
     """Read a table with a row for each limit, or reject it whole with the line and the remedy."""
     table = read_table(path, keys=(*_HEADERS["compound"], "target"))
     columns = _columns(table)
+    for column in columns.values():
+        for row, text in enumerate(table.texts(column)):
+            # Elsewhere these mean "no value", which here would drop a limit in silence.
+            if text.casefold() in ("#n/a", "nan"):
+                raise table.error(row, f"{text} is a formula's error. Mend or delete it.", column)
     cells: dict[str, list[Any]] = {
         key: [None if math.isnan(each) else each for each in table.numbers(column).tolist()]
         if key in _NUMBERS

@@ -82,6 +82,6 @@ class LedgerWriter:
 
     def _withdraw_certificate(self, sample_id: str, earlier: SampleRecord, _: SampleRecord) -> None:
         """Take a certificate off the board at once. That needs no daemon, and no free space."""
-        if earlier.may_ship:
+        if earlier.may_ship or len(earlier.shipments) > 1:
             with suppress(OSError):
                 self.layout.certificate(sample_id).unlink()

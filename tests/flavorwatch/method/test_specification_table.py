@@ -54,6 +54,7 @@ def test_a_row_takes_the_place_of_the_limits_on_the_same_thing(imported, tmp_pat
         ("compound,min,max\nlinalool,3,2", "line 2: min is above max"),
         ("compound,min,max\nlinalool,,", "line 2: .*Give min or max"),
         ("compound,max\nlinalool,<0.1", "line 2, column 'max'"),
+        ("compound,min,max\nlinalool,1,#N/A", "line 2, column 'max': #N/A"),
         ("compound,max (%)\nlinalool,1", "line 2: % may be"),
         ("compound,max,quantity\nlinalool,1,weight", "line 2: quantity"),
         ("compound,max\nlinalool,1\nLinalool,2", "line 3: line 2 has other limits"),
