@@ -17,10 +17,10 @@ if __name__ == "__main__":
     with (
         tempfile.TemporaryDirectory() as scratch,
         serving(troubled_day(Path(scratch)).ledger) as url,
-        Browser(1280, 1016) as browser,
+        Browser(1280, 1010) as browser,
     ):
         browser.open(url)
         browser.follow(*"reviewer", "Tab", *PASSWORD, "Enter")
         browser.follow("j", "e")
         picture = Image.open(io.BytesIO(browser.screenshot()))
-    picture.quantize(method=Image.Quantize.MAXCOVERAGE).save(PICTURE, optimize=True)
+    picture.save(PICTURE, optimize=True)

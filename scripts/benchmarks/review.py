@@ -25,20 +25,20 @@ from flavorwatch.web.review.links import LINKS
 sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
 from support.review import LOOPBACK, Person, open_accounts
 
-SIZES, REPEATS = (1_000, 100_000), 15
+SIZES, REPEATS = (1_000, 100_000), 7
 SEQUENCE = DATA / "runs" / "sequence"
-LOT_RUN, COMPOUND = "220223020.mzML.gz", "etizolam"
+LOT_RUN, COMPOUND = "220223020.mzML", "etizolam"
 
 
 class Bench:
     """An analyst, logged in to a ledger."""
 
-    def __init__(self, folder, runs):
+    def __init__(self, folder, runs, sequence):
         if not folder.exists():
             build(folder, runs)
         with with_state(folder) as ledger:
             ledger.import_sheet(SEQUENCE / "samples.csv")
-            ledger.process(sorted(SEQUENCE.glob("*.gz")), method=SEQUENCE / "method.toml")
+            ledger.process(sequence, method=SEQUENCE / "method.toml")
             with ledger.current() as state:
                 (run,) = state.runs.named(LOT_RUN)
         if not Accounts(folder).all():
@@ -87,8 +87,19 @@ def timed(work):
     return time.process_time() - processor, time.perf_counter() - wall
 
 
+def redated_sequence(folder):
+    """Copy the real sequence to a year after the last simulated run."""
+    if not folder.exists():
+        folder.mkdir(parents=True)
+        for path in SEQUENCE.glob("*.gz"):
+            text = gzip.decompress(path.read_bytes())
+            (folder / path.stem).write_bytes(text.replace(b'Stamp="2022', b'Stamp="2025'))
+    return folder
+
+
 def main(folder):
-    benches = [Bench(folder / str(runs), runs) for runs in SIZES]
+    sequence = redated_sequence(folder / "sequence")
+    benches = [Bench(folder / str(runs), runs, sequence) for runs in SIZES]
     (plain := folder / "run.mzML").write_bytes(
         gzip.decompress((DATA / "runs" / "piper" / "T1F7.mzML.gz").read_bytes())
     )
