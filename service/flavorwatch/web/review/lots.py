@@ -1,11 +1,13 @@
 """The review queue, and one lot with all that it takes to decide on it."""
 
+from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 from flask import Blueprint, abort, redirect, request
 from flask.typing import ResponseReturnValue
 
-from flavorwatch.ledger.outcomes import GateName
+from flavorwatch.ledger.outcomes import Gate, GateName
 from flavorwatch.ledger.records import SampleRecord
 from flavorwatch.ledger.review_queue import Need, need_of
 from flavorwatch.ledger.state import LedgerState
@@ -45,6 +47,12 @@ class Section:
     count: str
     lots: list[Lot]
     rest: int | None
+
+    @cached_property
+    def common(self) -> set[Gate]:
+        """The gates that most of several lots have word for word, and so tell none apart."""
+        counts = Counter(gate for lot in self.lots for gate in lot.sample.gates)
+        return {gate for gate, count in counts.items() if count > max(len(self.lots) / 2, 2)}
 
 
 @routes.get("/")

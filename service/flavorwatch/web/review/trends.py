@@ -1,5 +1,6 @@
 """Any compound or prediction, month by month or by any column of the sheets."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -91,4 +92,10 @@ def _by_column(lots: Sequence[Row]) -> dict[str, list[Row]]:
     groups = defaultdict(list)
     for lot in lots:
         groups[(lot["grouped"] or "").casefold()].append(lot)
-    return {each[-1]["grouped"] or "": each for _, each in sorted(groups.items())}
+    ordered = (groups[key] for key in sorted(groups, key=_as_people_sort))
+    return {each[-1]["grouped"] or "": each for each in ordered}
+
+
+def _as_people_sort(text: str) -> str:
+    """Put "tree 2" before "tree 10"."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), text)

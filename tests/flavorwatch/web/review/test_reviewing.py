@@ -172,6 +172,10 @@ def test_a_trend_keeps_rejected_lots_and_leaves_out_unsound_ones(ledger, analyst
     by_month = analyst.reads("/trends")
     assert f"2027-03 simulated 2 {(low + high) / 2:.2f}" in by_month
     assert "Left out: 1" in by_month
+    areas = re.search(r'value="(\w+)">linalool, peak area', analyst.get("/trends").text)[1]
+    assert re.search(
+        r"North simulated 1 1 4\d\d \d{3} ", analyst.reads(f"/trends?of={areas}&by=supplier")
+    )
     assert f"South simulated 1 {high:.2f}" in analyst.reads("/trends?by=supplier")
     assert f"2027-03 simulated 1 {low:.2f}" in analyst.reads("/trends?where=supplier&is=north")
     ledger.integrate("good", "linalool", absent=True, reason="not there")
