@@ -27,19 +27,18 @@ from timing import DATA, print_table
 
 from flavorwatch.chromatography.survey import survey_run
 from flavorwatch.readers.formats import read_run
-from flavorwatch.readers.packed import pack, unpack
 from flavorwatch.screening.composition import compose, spectra_of
 from flavorwatch.screening.gold_standard import learn
-from flavorwatch.screening.look_back import Sought, seek_in_composition, seek_in_scans
+from flavorwatch.screening.look_back import Sought, seek_in_composition
 from flavorwatch.screening.screen import screen
 
 PIPER = [path for path in sorted(DATA.glob("runs/piper/T*.gz")) if "T5F8" not in path.name]
 PLACES = "At a random time", "Under a tall peak"
-REFERENCES, SPLITS, WIDTH_S, NEAR_S = 30, 20, 1.8, 0.6
+REFERENCES, SPLITS, WIDTH_S, NEAR_S = 30, 10, 1.8, 0.6
 HAS_PEER = importlib.util.find_spec("pyms") is not None
 # For PyMassSpec: points of smoothing and seconds of top-hat; Biller and Biemann's points and scans.
-PEER_FILTERS = ((5, 10), (7, 20))
-PEER_SEARCHES = ((9, 2), (5, 2), (5, 3), (3, 1), (3, 2))
+PEER_FILTERS = ((5, 8), (7, 15))
+PEER_SEARCHES = ((9, 2), (5, 3), (3, 1), (3, 2))
 
 
 @cache
@@ -66,7 +65,7 @@ def ours(components, rt_s, spectrum):
 
 def around(run, added_s):
     """Leave out the scans far from any addition, which only cost time."""
-    rows = abs(run.times_s[:, None] - added_s).min(axis=1) < 25
+    rows = abs(run.times_s[:, None] - added_s).min(axis=1) < 12
     return spike.Run(run.times_s[rows], run.counts[rows])
 
 
@@ -94,7 +93,7 @@ def peer_peaks(matrix, points, scans, around_s=()):
 
     if len(around_s):
         times_s = np.array(matrix.time_list)
-        rows = abs(times_s[:, None] - around_s).min(axis=1) < 6
+        rows = abs(times_s[:, None] - around_s).min(axis=1) < 3.5
         matrix = IntensityMatrix(
             times_s[rows].tolist(), matrix.mass_list, matrix.intensity_array[rows]
         )
@@ -230,13 +229,10 @@ def costs(spectra, folder):
         times_ms[f"Seeking {name} in 1,000 runs' stored components"] = 1000 * cpu_ms(
             lambda kept, sought=sought: seek_in_composition(sought, pickle.loads(kept)), 10 * stored
         )
-        times_ms[f"Seeking {name} in 1,000 runs' packed scans"] = 1000 * cpu_ms(
-            lambda kept, sought=sought: seek_in_scans(sought, unpack(kept)), [*map(pack, runs)]
-        )
     if HAS_PEER:
         peer_ms = cpu_ms(
             lambda run: peer_peaks(peer_filtered(run, *PEER_FILTERS[0]), *PEER_SEARCHES[0]),
-            [host(path) for path in paths],
+            [host(path) for path in paths[::5]],
         )
         times_ms[f"PyMassSpec's pipeline: {peer_ms / resolve_ms:.0f} times our resolving"] = peer_ms
     rows = [[work, f"{ms:,.0f}", f"{ms / read_ms:.2f}"] for work, ms in times_ms.items()]

@@ -10,7 +10,7 @@ from flavorwatch.screening.excess import excess
 from flavorwatch.screening.peak_table import PeakTable
 
 # Far higher is this many times the largest good lot: the more so, the more the good lots vary.
-_FAR_HIGHER = (2.0, 6.0)
+_FAR_HIGHER = (2.0, 3.5)
 # A run vouches for the absence of an ion from this many times the faintest that it shows.
 _SEEN = 2.0
 _MARGIN, _MOST_TRIALS = 1.5, 40

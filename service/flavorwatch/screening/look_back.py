@@ -1,20 +1,20 @@
-"""Seeking one spectrum in a past run."""
+"""Seeking one spectrum in a past run.
+
+A run is resolved once, when it lands, and its components are searched. To unpack and resolve its
+scans again would take thirty times as long.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from flavorwatch.arrays import Floats
 from flavorwatch.chromatography.drift import USUAL_SHARE, search_range_s
-from flavorwatch.chromatography.run import Run, Scans
-from flavorwatch.chromatography.survey import survey_run
-from flavorwatch.chromatography.traces import ion_traces, mz_window
 from flavorwatch.screening.composition import (
     Composition,
     PureComponent,
-    compose,
     masses_of,
     spectra_of,
 )
@@ -24,8 +24,6 @@ from flavorwatch.screening.peak_table import PeakTable
 
 # A component with fewer ions than this matches too many spectra.
 _FEWEST_IONS = 3
-# Kept scans are resolved this far beyond the times at which the tallest ions are all there.
-_MARGIN_S = 30.0
 
 
 @dataclass(frozen=True)
@@ -94,25 +92,6 @@ def seek_in_composition(sought: Sought, composition: Composition) -> Sighting | 
         ]
         alike.sort(key=lambda pair: abs(pair[0].rt_s - rt_s))
     return next((Sighting(each.rt_s, each.height, each.area, score) for each, score in alike), None)
-
-
-def seek_in_scans(sought: Sought, run: Run) -> Sighting | None:
-    """Seek it in a run that has no stored components. Only likely stretches are resolved."""
-    wanted, times_s = sought.spectrum_in(run.scan_range_mz), run.scans.times_s
-    masses = np.sort(np.argsort(-wanted)[: min(_FEWEST_IONS, np.count_nonzero(wanted))])
-    time_s = sought.rt_s or 0.0
-    (scans,) = (abs(times_s - time_s) <= (search_range_s(time_s) if time_s else np.inf)).nonzero()
-    traces = ion_traces(run.scans, [mz_window(mass) for mass in masses], scans[:, None].copy())
-    likely_s = times_s[scans[traces.all(axis=0)]]
-    if not (masses.size and likely_s.size):
-        return None
-    first, last = times_s.searchsorted((likely_s[0] - _MARGIN_S, likely_s[-1] + _MARGIN_S))
-    offsets = run.scans.offsets[first : last + 1]
-    points = slice(offsets[0], offsets[-1])
-    part = Scans(
-        times_s[first:last], offsets - offsets[0], run.scans.mz[points], run.scans.counts[points]
-    )
-    return seek_in_composition(sought, compose(survey_run(replace(run, scans=part))))
 
 
 def _expected_s(

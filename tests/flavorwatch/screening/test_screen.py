@@ -10,7 +10,7 @@ from flavorwatch.screening.background import is_bleed
 from flavorwatch.screening.comparison import compare
 from flavorwatch.screening.composition import PureComponent, compose
 from flavorwatch.screening.gold_standard import learn
-from flavorwatch.screening.look_back import Sought, seek_in_composition, seek_in_scans
+from flavorwatch.screening.look_back import Sought, seek_in_composition
 from flavorwatch.screening.screen import screen
 from flavorwatch.screening.unnamed import unnamed_signal
 from flavorwatch.simulate.instrument import Instrument, simulate_run
@@ -218,16 +218,12 @@ def test_unnamed_signal_leaves_out_the_named_the_standard_and_bleed():
 
 
 @pytest.mark.parametrize("rt_s", [None, TAINT.rt_s])
-def test_looking_back_finds_a_spectrum_in_components_and_in_scans(rt_s):
+def test_looking_back_finds_a_spectrum(rt_s):
     sought = Sought([27, *map(int, GUAIACOL)], [300, *GUAIACOL.values()], rt_s)
-    for seek, made in (
-        (seek_in_composition, lambda run: compose(survey_run(run))),
-        (seek_in_scans, lambda run: run),
-    ):
-        sighting = seek(sought, made(inject((*OIL, TAINT), drift_s=6)))
-        assert sighting.rt_s == pytest.approx(166, abs=0.5)
-        assert sighting.area == pytest.approx(TAINT.area, rel=0.25)
-        assert seek(sought, made(inject())) is None
+    sighting = seek_in_composition(sought, lot(TAINT, drift_s=6))
+    assert sighting.rt_s == pytest.approx(166, abs=0.5)
+    assert sighting.area == pytest.approx(TAINT.area, rel=0.25)
+    assert seek_in_composition(sought, lot()) is None
 
 
 def test_looking_back_tells_drift_from_an_isomer():
