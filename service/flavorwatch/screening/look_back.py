@@ -4,7 +4,7 @@ A run is resolved once, when it lands, and its components are searched. To unpac
 scans again would take thirty times as long.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -65,8 +65,14 @@ class Sighting:
     match: float
 
 
-def seek_in_composition(sought: Sought, composition: Composition) -> Sighting | None:
-    """Return the component that is nearest to the time, or with no time the best match."""
+def seek_in_composition(
+    sought: Sought, composition: Composition, whole: Callable[[], Composition] | None = None
+) -> Sighting | None:
+    """Return the component that is nearest to the time, or with no time the best match.
+
+    If the composition holds only a run's likely components, `whole` fetches them all. It is called
+    only where drift must be told from an isomer.
+    """
     wanted, rt_s = sought.spectrum_in(composition.mz_range), sought.rt_s
     base, fewest = int(wanted.argmax()), min(_FEWEST_IONS, int(np.count_nonzero(wanted)))
     near = [
@@ -86,7 +92,9 @@ def seek_in_composition(sought: Sought, composition: Composition) -> Sighting | 
     if rt_s is None:
         alike.sort(key=lambda pair: -pair[1])
     elif alike:
-        rt_s, reach_s = _expected_s(sought, rt_s, composition, [each for each, _ in alike])
+        rt_s, reach_s = _expected_s(
+            sought, rt_s, whole or (lambda: composition), [each for each, _ in alike]
+        )
         alike = [
             pair for pair in alike if abs(pair[0].rt_s - rt_s) <= max(reach_s, pair[0].width_s)
         ]
@@ -95,12 +103,13 @@ def seek_in_composition(sought: Sought, composition: Composition) -> Sighting | 
 
 
 def _expected_s(
-    sought: Sought, rt_s: float, composition: Composition, alike: Sequence[PureComponent]
+    sought: Sought, rt_s: float, whole: Callable[[], Composition], alike: Sequence[PureComponent]
 ) -> tuple[float, float]:
     """Return the sought time in another run, and by how much that may be out."""
-    if len(alike) == 1 and abs(alike[0].rt_s - rt_s) <= alike[0].width_s:
-        return rt_s, 0.0
+    if any(abs(each.rt_s - rt_s) <= max(each.width_s, USUAL_SHARE * rt_s) for each in alike):
+        return rt_s, USUAL_SHARE * rt_s
     if (landmarks := sought.landmarks) is not None:
+        composition = whole()
         own = masses_of([composition])
         masses = range(own.start, max(own.stop, landmarks.spectra.shape[1]))
         peaks = PeakTable.of(composition.components, masses)

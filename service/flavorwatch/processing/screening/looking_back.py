@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 from flavorwatch.chromatography.drift import drift_limit_s
@@ -13,11 +14,12 @@ from flavorwatch.errors import UserError
 from flavorwatch.ledger.components import Component
 from flavorwatch.ledger.connection import open_views
 from flavorwatch.ledger.layout import Layout
+from flavorwatch.ledger.records import ComponentsRecord
 from flavorwatch.ledger.runs import RunSummary
 from flavorwatch.ledger.state import LedgerState
 from flavorwatch.libraries.entry import Entry, entries_of
 from flavorwatch.libraries.search import INDEX_TOLERANCE
-from flavorwatch.processing.screening.compositions import pure
+from flavorwatch.processing.screening.compositions import composition_of, pure
 from flavorwatch.processing.screening.examining import phase_of
 from flavorwatch.processing.screening.good_lots import product_of
 from flavorwatch.processing.screening.kept_libraries import library_of
@@ -62,7 +64,8 @@ def for_component(
     run, component = component_at(state, name, rt_s, mz)
     ions = dict(zip(component.mz, component.counts, strict=True))
     lots = state.runs.where("role = 'sample' AND counts AND method_name IS ?", run.method_name)
-    return _look_back(layout, state, lots, [Entry(name, ions)], component.rt_s)
+    source = _whole(state, run.run_id)
+    return _look_back(layout, state, lots, [Entry(name, ions)], component.rt_s, source=source)
 
 
 def for_compound(layout: Layout, state: LedgerState, name: str, rt_s: float | None) -> LookBack:
@@ -81,11 +84,15 @@ def _look_back(
     lots: Sequence[RunSummary],
     entries: Sequence[Entry],
     rt_s: float | None,
+    *,
+    source: Composition | None = None,
 ) -> LookBack:
     rows = state.rows("SELECT run_id, low_mz, high_mz FROM resolved WHERE digest NOT NULL")
     ranges = {run_id: (low or 0.0, high or 2000.0) for run_id, low, high in rows}
     sought = {
-        scanned: [(entry, each) for entry in entries if (each := _scanned(entry, scanned, rt_s))]
+        scanned: [
+            (entry, each) for entry in entries if (each := _scanned(entry, scanned, rt_s, source))
+        ]
         for scanned in set(ranges.values())
     }
     possible = _possible(layout, [each for own in sought.values() for _, each in own], rt_s)
@@ -96,7 +103,7 @@ def _look_back(
             index = entry.index_on(phase_of(state, run))
             own = [each for each in possible[run.run_id] if _is_near(each.retention_index, index)]
             few = Composition(tuple(map(pure, own)), (0.0, math.inf), ranges[run.run_id], 0.0)
-            if seen := seek_in_composition(spectrum, few):
+            if seen := seek_in_composition(spectrum, few, partial(_whole, state, run.run_id)):
                 host = min(own, key=lambda c: (abs(c.rt_s - seen.rt_s), abs(c.area - seen.area)))
                 size = host.size_percent and host.size_percent * seen.area / host.area
                 lot = run.at, run.sample_id, product_of(run), run.source.file_name, run.run_id
@@ -106,10 +113,16 @@ def _look_back(
     return LookBack(held, len(lots) - len(unsearched), unsearched)
 
 
-def _scanned(entry: Entry, scanned: tuple[float, float], rt_s: float | None) -> Sought | None:
+def _scanned(
+    entry: Entry, scanned: tuple[float, float], rt_s: float | None, source: Composition | None
+) -> Sought | None:
     low, high = map(nominal_mass, scanned)
     mz = sorted(mass for mass in entry.ions if low <= mass <= high)
-    return Sought(mz, [entry.ions[mass] for mass in mz], rt_s) if mz else None
+    return Sought(mz, [entry.ions[mass] for mass in mz], rt_s, source) if mz else None
+
+
+def _whole(state: LedgerState, run_id: str) -> Composition:
+    return composition_of(state.get(ComponentsRecord, run_id))
 
 
 def _is_near(index: float | None, known: float | None) -> bool:
