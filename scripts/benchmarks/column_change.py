@@ -45,8 +45,10 @@ def without(run, peaks, rng):
     rows, sizes = np.arange(scans.times_s.size), np.diff(scans.offsets)
     totals = np.diff(np.concatenate(([0], np.cumsum(scans.counts, dtype=float)))[scans.offsets])
     for peak in peaks:
-        away_s = abs(scans.times_s - peak.rt_s)
-        nearby, gone = np.flatnonzero(away_s < 20), away_s < 1.5 * peak.width_s
+        after_s = scans.times_s - peak.rt_s
+        # Its tail goes too, or what was left of that would be a peak with its very spectrum.
+        gone = (-3 * peak.width_s < after_s) & (after_s < 6 * peak.width_s)
+        nearby = np.flatnonzero(abs(after_s) < 30)
         rows[gone] = rng.choice(nearby[np.argsort(totals[nearby])[:10]], gone.sum())
     points = np.concatenate([np.arange(*scans.offsets[row : row + 2]) for row in rows])
     offsets = np.concatenate(([0], np.cumsum(sizes[rows])))
@@ -84,7 +86,7 @@ def trial(method, run, rng, counts):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=3)
     parser.add_argument("--runs", type=int, default=6, help="changed runs for each set")
     options = parser.parse_args()
     rng, counts = np.random.default_rng(options.seed), Counter()

@@ -166,7 +166,7 @@ def _run_named(name: str, ledger: Path | None, config: Path | None) -> "Run":
         try:
             return read_run(name)
         except RefusedError as error:
-            raise UserError(f"{name} cannot be used: {error}") from error
+            raise UserError(f"{name} cannot be used: {error}. Give one run.") from error
     with opened(ledger, config) as records:
         if not records.layout.format.exists():
             raise UserError(f"{name} is no file. Check the path, or give the --ledger that has it.")

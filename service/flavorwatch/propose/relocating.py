@@ -30,6 +30,7 @@ _OWN_WIDTHS, _OWN_SHARE = 3.0, 0.05
 # As shares of a peak's height: a rival beside it, and one anywhere.
 _SMALL, _TRACE = 0.03, 0.01
 _MOST = 0.7
+_LEAST_MATCH = 0.8
 # In the log of a ratio: a peak that fits this much worse than another is not the compound's.
 _WORSE = 0.2
 _NO_FIT = (
@@ -68,6 +69,8 @@ def relocate(method: Method, reference: Reference) -> list[Relocated]:
             doubts[name] = signal.reason or "it was not detected"
         elif not _is_clear(peak):
             doubts[name] = f"the peak at {peak.rt_s:.1f} s is too faint"
+        elif (match := peak.share and peak.share.match) and match < _LEAST_MATCH:
+            doubts[name] = f"the spectrum at {peak.rt_s:.1f} s matches at only {match:.2f}"
         elif abs(by_time_alone.get(name, peak.rt_s) - peak.rt_s) > peak.width_s:
             doubts[name] = f"its time alone does not prove the peak at {peak.rt_s:.1f} s"
         else:
@@ -162,7 +165,8 @@ def _doubt(
     if abs(peak.rt_s - due_s) > reach_s:
         return f"the peak at {peak.rt_s:.1f} s is too far from where the others put it"
     for other in candidates:
-        if abs(other.rt_s - due_s) > reach_s or is_same_peak(peak, other):
+        away_s = min(abs(other.rt_s - due_s), abs(other.rt_s - peak.rt_s))
+        if away_s > reach_s or is_same_peak(peak, other):
             continue
         margin = -_WORSE if any(is_same_peak(other, each) for each in taken) else _WORSE
         fits = _misfit(compound, other) < _misfit(compound, peak) + margin
