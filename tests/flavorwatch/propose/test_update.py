@@ -8,7 +8,7 @@ from flavorwatch.errors import UserError
 from flavorwatch.method.loading import load_method, method_text
 from flavorwatch.simulate.instrument import Instrument, simulate_run
 from flavorwatch.simulate.mzml import write_mzml
-from flavorwatch.simulate.peaks import TruePeak
+from flavorwatch.simulate.peaks import TruePeak, alkane_ladder
 
 PEAKS = OIL[:8]
 TERPENE = {93: 100, 91: 45, 77: 30, 136: 10}
@@ -86,3 +86,15 @@ def test_a_run_in_the_ledger_serves_after_its_file_has_gone(lab):
     assert old.read_text() == text
     lab.run("method", "update", old, "check", "--out", old, "--force")
     assert [c.rt_s for c in load_method(old).compounds] == pytest.approx([120, 80], abs=0.3)
+
+
+def test_indices_follow_the_ladder_of_the_new_column(lab):
+    old, new = lab.folder / "old.toml", lab.folder / "new.toml"
+    old.write_text(METHOD.replace("rt_s = 80", "retention_index = 1130"))
+    arguments = "method", "update", old, lab.write("check"), "--out", new
+    with pytest.raises(UserError, match="Give --ladder"):
+        flavorwatch(*arguments)
+    ladder = lab.write("alkanes", peaks=alkane_ladder(10, 15, start_s=50, step_s=20))
+    flavorwatch(*arguments, "--ladder", ladder)
+    linalool = load_method(new).compounds[1]
+    assert (linalool.rt_s, linalool.retention_index) == (None, pytest.approx(1151, abs=1))
