@@ -15,6 +15,7 @@ _LIMIT_MB = 100
 _NUMBER = r"\d+\.?\d*(?:[eE][+-]?\d+)?"
 # Some fields, the count of ions, and then every line that does not open with a letter.
 _ENTRY = re.compile(r"^[ \t]*num[ _]?peaks[ \t]*:.*((?:\n(?![ \t]*[a-z#]).*)*)", re.I | re.M)
+_NAME = re.compile(r"^[ \t]*name[ \t]*:", re.I | re.M)
 _ION = re.compile(rf"({_NUMBER})[ \t,:]+({_NUMBER})")
 _QUOTED = re.compile(r'"(.*?)"')
 _NIST_PHASES = {"StdNP": Phase.DB_1, "SemiStdNP": Phase.DB_5, "StdPolar": Phase.WAX}
@@ -57,9 +58,12 @@ def msp_text(entry: Entry, comment: str = "") -> str:
 
 
 def _entry(head: str, body: str) -> Entry:
+    if len(names := list(_NAME.finditer(head))) > 1:
+        # An entry with no ions must not lend its name to the next.
+        head = head[names[-1].start() :]
     fields: dict[str, str] = {}
     for name, value in _fields(head):
-        fields.setdefault(re.sub(r"[\W_]", "", name).lower(), value.strip())
+        fields.setdefault(re.sub(r"[\W_]", "", name).lower(), " ".join(value.split()))
     ions: defaultdict[int, float] = defaultdict(float)
     for mz, abundance in _ION.findall(_QUOTED.sub("", body)):
         if float(mz) < MASSES - 1 and 0 < float(abundance) < 1e30:

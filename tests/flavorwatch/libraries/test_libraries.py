@@ -60,6 +60,10 @@ def test_each_program_gives_the_same_entry(tmp_path, text):
     assert read(tmp_path, 2 * text, "cp1252") == 2 * [Entry("guaiacol", IONS, "90-05-1")]
 
 
+def test_an_entry_with_no_ions_lends_nothing_to_the_next(tmp_path):
+    assert read(tmp_path, f"Name: empty\nRI: 900\n\nName: next\n{LINES}") == [Entry("next", IONS)]
+
+
 def test_a_file_without_spectra_is_refused(tmp_path):
     with pytest.raises(UserError, match="holds no spectra"):
         read(tmp_path, "name,RI\nguaiacol,1090\n")

@@ -14,7 +14,7 @@ from flavorwatch import Ledger, UserError
 from flavorwatch.daemon.alerts import Alerts
 from flavorwatch.libraries.msp import read_library
 from flavorwatch.processing.arrival import Purpose
-from flavorwatch.simulate.lemon import GUAIACOL, HEXADECANE, OIL, TERPENES, method_text
+from flavorwatch.simulate.lemon import GUAIACOL, HEXADECANE, INSTRUMENT, OIL, TERPENES, method_text
 from flavorwatch.simulate.peaks import alkane_ladder
 
 WHY = "--reason", "tested"
@@ -168,6 +168,11 @@ def test_a_clean_replicate_does_not_unsay_a_taint_unless_its_run_is_excluded(lab
     assert "smoky" not in lab.shipping()
     lab.run("amend", "smoky.mzML", "--exclude", *WHY)
     assert "smoky" in lab.shipping()
+
+
+def test_a_run_that_ends_before_the_references_last_peak_is_not_screened(lab):
+    lab.inject("short", peaks=OIL, instrument=replace(INSTRUMENT, end_s=125))
+    assert "has not been screened: it spans only" in lab.gate("short")
 
 
 def test_a_flagged_run_still_shows_its_taint(lab):

@@ -35,6 +35,8 @@ from flavorwatch.screening.screen import Difference, Finding, screen
 from flavorwatch.screening.unnamed import unnamed_signal
 
 _MOST_REMEMBERED = 16
+# A run may be a little shorter than the good lots, as after a column is trimmed.
+_SLACK = 1.05
 _learnt: dict[str, GoldStandard] = {}
 
 
@@ -76,10 +78,11 @@ class ExaminedRun:
             lot, standard, blanks=self._blanks, limit_percent=gold.references.limit_percent
         )
         # Too few references are remarked on. Any other doubt is of the run itself.
-        is_void = found.doubt and (not standard.too_few or lot.mz_range is None)
+        short = _cut_short(lot, standard)
+        is_void = short or (found.doubt and (not standard.too_few or lot.mz_range is None))
         return ScreenRecord(
             status=ScreenStatus.NOT_SCREENED if is_void else ScreenStatus.SCREENED,
-            reason=found.doubt,
+            reason=short or found.doubt,
             gold_standard=key,
             references=standard.references,
             internal_standard=gold.internal_standard if found.against_internal_standard else None,
@@ -191,6 +194,17 @@ def learnt_from(
 def blanks_of(state: LedgerState, gold: GoldStandardRecord) -> list[Composition]:
     """Return the blanks that were run before the good lots."""
     return [composition_of(state.get(ComponentsRecord, blank)) for blank in gold.blank_ids]
+
+
+def _cut_short(lot: Composition, standard: GoldStandard) -> str | None:
+    """Say so if a run does not span the peaks that most good lots have."""
+    first_s, last_s = lot.span_s
+    for usual in standard.usual:
+        rt_s, is_common = usual.component.rt_s, 2 * usual.lots > standard.references
+        if is_common and not usual.background and not first_s / _SLACK <= rt_s <= last_s * _SLACK:
+            span = f"{first_s:.0f} to {last_s:.0f} s"
+            return f"it spans only {span}, and the references have a peak at {rt_s:.0f} s"
+    return None
 
 
 def _rounded(percent: float) -> float:
