@@ -1,13 +1,17 @@
 """A sample's certificate: one sheet for each of its customers."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 
+from flavorwatch.clock import micros
 from flavorwatch.errors import UserError
 from flavorwatch.ledger.corrections import corrections_of
+from flavorwatch.ledger.grounds import REACH
 from flavorwatch.ledger.outcomes import Release
 from flavorwatch.ledger.records import (
     DecisionRecord,
@@ -27,8 +31,11 @@ from flavorwatch.tables.table import column_key
 from flavorwatch.tables.text import suggestion
 from flavorwatch.web.badges import Badge, run_badge, sample_badge
 from flavorwatch.web.constituents import Constituents
+from flavorwatch.web.local_time import LocalTime
 from flavorwatch.web.rendering import Renderer
 from flavorwatch.wording import sentence
+
+_LISTED_QC = re.compile(r"QC (?:(?!\. ).)+?, which .+? lists,")
 
 
 @dataclass(frozen=True)
@@ -84,6 +91,7 @@ def certificate(
         models={(p.model, p.model_version): p.simulated for o in predictions.values() for p in o},
         release=decision if decision and _is_release_of(decision, sample) else None,
         fates=list(_fates(state, entry.key, sample.former_run_ids)),
+        without_qc_names=partial(_without_qc_names, state, renderer.local, sample),
         abreast=_abreast,
         sentence=sentence,
         now=now,
@@ -106,6 +114,17 @@ def _abreast(rows: Sequence[object], groups: int) -> list[Sequence[object]]:
     """Return the lines of a table whose rows run down several columns in turn."""
     depth = math.ceil(len(rows) / groups)
     return [rows[line::depth] for line in range(depth)]
+
+
+def _without_qc_names(
+    state: LedgerState, local: LocalTime, sample: SampleRecord, reason: str
+) -> str:
+    """Return a reason with each QC known by its time, since its name may tell of other work."""
+    at = micros(sample.acquired_at) if sample.acquired_at else 0
+    for qc in state.runs.where("role = 'qc' AND at BETWEEN ? AND ?", at - REACH, at + REACH):
+        when = f"of {local.of(qc.at):%Y-%m-%d %H:%M}"
+        reason = reason.replace(qc.title, when).replace(f"QC {qc.source.file_name} ", f"QC {when} ")
+    return _LISTED_QC.sub("A QC that the sheet lists", reason)
 
 
 def _is_release_of(decision: DecisionRecord, sample: SampleRecord) -> bool:

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from PIL import Image
-from support.lab import METHOD, Lab
+from support.lab import METHOD, SPECIFIED, Lab
 from support.wall import words
 
 from flavorwatch import Ledger
@@ -152,3 +152,17 @@ def test_the_pdf_says_what_the_page_does(lab, tmp_path):
     text = subprocess.check_output(["pdftotext", "-layout", tmp_path / "out.pdf", "-"], text=True)
     assert re.search(r"linalool +(39|40)\.\d\d ug/mL", text)
     assert "Page 1 of 1" in text
+
+
+def test_a_release_over_a_failed_qc_says_so_without_its_name(tmp_path):
+    lab = Lab(tmp_path, SPECIFIED)
+    lab.calibrate()
+    lab.sheet("file,role,linalool\nlot,,\nrival-blend,qc,50\nnever-run,qc,50")
+    lab.inject("lot")
+    lab.inject("rival-blend", 30)
+    lab.run("amend", "lot", "--release", "--reason", "the QC vial had leaked")
+    lab.run("certificate", "lot", "--out", tmp_path / "lot.html")
+    page = words(tmp_path / "lot.html")
+    assert re.search(r"QC of [-\d: ]+ failed: linalool is 30.* the QC vial had leaked", page)
+    assert "A QC that the sheet lists has not arrived" in page
+    assert not re.search("rival-blend|never-run", page)
