@@ -18,7 +18,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 from large_ledger import START, append, build, one_run, with_state
-from timing import median_seconds, print_table
+from timing import print_table
 
 from flavorwatch import Ledger
 from flavorwatch.ledger.layout import Layout
@@ -110,6 +110,12 @@ class Bench:
         assert self.board.update().written == 4
         self.seconds.append(time.process_time() - start)
 
+    def time_idling(self, repeats=200):
+        start = time.process_time()
+        for _ in range(repeats):
+            self.board.update()
+        return (time.process_time() - start) / repeats
+
 
 def main(folder, oil):
     benches = [Bench(folder / str(runs), runs, oil) for runs in SIZES]
@@ -120,10 +126,10 @@ def main(folder, oil):
         "A new run: its page, its certificate, its day, the search and the board": [
             np.median(bench.seconds) for bench in benches
         ],
-        "Nothing new": median_seconds(*(b.board.update for b in benches), repeats=200),
+        "Nothing new": [bench.time_idling() for bench in benches],
     }
     print_table(
-        ("Update", *(f"{runs:,} runs (ms)" for runs in SIZES), "Ratio"),
+        ("Update", *(f"{runs:,} runs (CPU ms)" for runs in SIZES), "Ratio"),
         [
             (name, f"{1000 * small:.2f}", f"{1000 * large:.2f}", f"{large / small:.2f}")
             for name, (small, large) in costs.items()
