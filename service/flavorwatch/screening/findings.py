@@ -11,6 +11,7 @@ from flavorwatch.screening.background import is_background
 from flavorwatch.screening.composition import CLEAR, Composition, PureComponent, masses_of
 from flavorwatch.screening.excess import Excess, excess, without_host
 from flavorwatch.screening.gold_standard import GoldStandard
+from flavorwatch.screening.limits import SEEN
 from flavorwatch.screening.lining_up import line_up, unit_of
 from flavorwatch.screening.peak_table import PeakTable
 from flavorwatch.screening.substances import identified, sizes_of
@@ -80,8 +81,11 @@ class PlacedLot:
         """Yield the components that have an ion well beyond what the good lots account for."""
         lots, peaks = self._standard.lots, self._peaks
         found = excess(peaks, lots.peaks.at(self._masses), lots.most, self.faintest)
-        least = min(limit_percent, self._standard.limit_percent) / lots.narrow_s
-        clear = found.beyond.max(axis=1) >= np.maximum(least, self._clear_heights())
+        least_percent = min(limit_percent, self._standard.limit_percent)
+        # A limit under the default also lets fainter ions count, down to the least that is sure.
+        times = max(lots.clear * least_percent / (self._standard.limit_percent or 1), SEEN)
+        least = np.maximum(least_percent / lots.narrow_s, times * self.faintest * self._humps())
+        clear = found.beyond.max(axis=1) >= least
         findings = {
             index: finding
             for index in np.flatnonzero(clear).tolist()
@@ -141,11 +145,11 @@ class PlacedLot:
         own = own.with_spectrum(self._unit * rest)
         return Finding(Difference.NEW, own, None, time_s, own.area / self._unit)
 
-    def _clear_heights(self) -> Floats | float:
+    def _humps(self) -> Floats:
         lots = self._standard.lots
         if not len(lots.landmarks):
-            return lots.clear * self.faintest
+            return np.ones(len(self._peaks))
         apart_s = abs(self._peaks.times_s[:, None] - lots.landmarks.times_s)
         nearest_s = lots.landmarks.widths_s[apart_s.argsort(axis=1)[:, :_NEAREST_LANDMARKS]]
         humps = self._peaks.widths_s / _HUMP_WIDTHS / np.median(nearest_s, axis=1)
-        return np.asarray(lots.clear * self.faintest * np.maximum(humps, 1))
+        return np.asarray(np.maximum(humps, 1))

@@ -151,6 +151,14 @@ def test_a_limit_can_be_raised():
     assert told(screen(tainted, standard(), limit_percent=1).unexpected) == [("new", 380)]
 
 
+def test_a_limit_can_be_lowered_below_the_default():
+    good = learn(good_lots()[:1])
+    faint = lot(replace(TAINT, height=8 * lot().faintest))
+    assert screen(faint, good).unexpected == ()
+    lower = screen(faint, good, limit_percent=good.limit_percent / 2)
+    assert told(lower.unexpected) == [("new", 160)]
+
+
 def test_bleed_and_the_peaks_of_a_blank_are_known_but_carry_over_excuses_nothing():
     tainted, blank = lot(TAINT, SILOXANE), lot(TAINT, peaks=())
     assert told(screen(tainted, standard()).unexpected) == [("new", 160)]
