@@ -34,27 +34,44 @@ def day(tmp_path_factory):
     return lab
 
 
-@pytest.fixture
-def unscreened(day, tmp_path):
-    """A day on which six good lots, a sound one and two bad ones all met their specification."""
-    shutil.copytree(day.ledger, tmp_path / "ledger")
-    lab = LemonLab(tmp_path)
+def copy_of(earlier, folder):
+    shutil.copytree(earlier.ledger, folder / "ledger")
+    lab = LemonLab(folder)
     for _ in range(20):
         next(lab._minutes), next(lab._sheets)
     return lab
 
 
 @pytest.fixture
-def lab(unscreened):
-    assert unscreened.run("reference", "set", *GOOD).exit_code == 0
-    return unscreened
+def unscreened(day, tmp_path):
+    """A day on which six good lots, a sound one and two bad ones all met their specification."""
+    return copy_of(day, tmp_path)
 
 
-def test_with_no_references_a_cut_oil_is_remarked_on_and_sound_lots_are_not(unscreened):
-    reasons = dict(unscreened.query("SELECT sample_id, reason FROM samples WHERE may_ship"))
+@pytest.fixture(scope="module")
+def screened(day, tmp_path_factory):
+    """The same day with its references set, for tests that change nothing."""
+    lab = copy_of(day, tmp_path_factory.mktemp("screened"))
+    assert lab.run("reference", "set", *GOOD).exit_code == 0
+    return lab
+
+
+@pytest.fixture
+def lab(screened, tmp_path):
+    return copy_of(screened, tmp_path)
+
+
+@pytest.fixture(scope="module")
+def shared(screened, tmp_path_factory):
+    """One copy for all the tests that look only at lots of their own."""
+    return copy_of(screened, tmp_path_factory.mktemp("shared"))
+
+
+def test_with_no_references_a_cut_oil_is_remarked_on_and_sound_lots_are_not(day):
+    reasons = dict(day.query("SELECT sample_id, reason FROM samples WHERE may_ship"))
     assert [key for key, reason in reasons.items() if "unnamed" in reason] == ["cut"]
     assert "in one peak at 14" in reasons["cut"]
-    assert unscreened.query(
+    assert day.query(
         "SELECT compound, unexpected, library_name, match, height > 0, area > 0,"
         " len(mz) = len(counts) FROM components JOIN runs USING (run_id)"
         " WHERE sample_id = 'sound' ORDER BY rt_s"
@@ -170,14 +187,14 @@ def test_a_clean_replicate_does_not_unsay_a_taint_unless_its_run_is_excluded(lab
     assert "smoky" in lab.shipping()
 
 
-def test_a_run_that_ends_before_the_references_last_peak_is_not_screened(lab):
-    lab.inject("short", peaks=OIL, instrument=replace(INSTRUMENT, end_s=125))
-    assert "has not been screened: it spans only" in lab.gate("short")
+def test_a_run_that_ends_before_the_references_last_peak_is_not_screened(shared):
+    shared.inject("short", peaks=OIL, instrument=replace(INSTRUMENT, end_s=125))
+    assert "has not been screened: it spans only" in shared.gate("short")
 
 
-def test_a_flagged_run_still_shows_its_taint(lab):
-    lab.make("flagged", GUAIACOL, oil=OIL[1:])
-    assert "m/z 109" in lab.gate("flagged")
+def test_a_flagged_run_still_shows_its_taint(shared):
+    shared.make("flagged", GUAIACOL, oil=OIL[1:])
+    assert "m/z 109" in shared.gate("flagged")
 
 
 def test_in_a_ledger_of_format_1_a_lot_whose_file_is_gone_cannot_pass_the_screen(tmp_path):
@@ -205,13 +222,12 @@ def test_the_extract_with_a_tall_unnamed_peak_is_remarked_on(data, tmp_path):
     assert "unnamed" not in reasons["extract-14"]
 
 
-def test_a_missing_component_is_reported_and_stops_nothing(lab):
-    lab.make("thin", oil=[each for each in OIL if each.name != "neral"])
-    assert "missing, at 10" in lab.gate("thin")
-    assert "thin" not in lab.stopped()
-    assert lab.query("SELECT rt_s FROM deviations WHERE difference = 'missing'") == [
-        (pytest.approx(107, abs=1),)
-    ]
+def test_a_missing_component_is_reported_and_stops_nothing(shared):
+    shared.make("thin", oil=[each for each in OIL if each.name != "neral"])
+    assert "missing, at 10" in shared.gate("thin")
+    assert "thin" not in shared.stopped()
+    found = "SELECT difference, rt_s FROM deviations JOIN runs USING (run_id) WHERE sample_id = ?"
+    assert shared.query(found, "thin") == [("missing", pytest.approx(107, abs=1))]
 
 
 @pytest.mark.parametrize(
@@ -261,10 +277,12 @@ def test_a_limit_and_a_start_narrow_the_screen(unscreened):
     assert unscreened.stopped() == {"smoky"}
 
 
-def test_a_revised_method_keeps_its_references(lab):
-    revised = LemonLab(lab.folder, '\n[[compound]]\nname = "C16"\nrt_s = 147\nquantifier_mz = 57\n')
-    revised.add(lab.oil("next", HEXADECANE))
-    assert "(m/z 57; C16)" in lab.gate("next")
+def test_a_revised_method_keeps_its_references(shared):
+    revised = LemonLab(
+        shared.folder, '\n[[compound]]\nname = "C16"\nrt_s = 147\nquantifier_mz = 57\n'
+    )
+    revised.add(shared.oil("next", HEXADECANE))
+    assert "(m/z 57; C16)" in shared.gate("next")
 
 
 def test_references_follow_their_runs_to_a_method_of_another_name(lab):
@@ -299,15 +317,15 @@ def test_a_lot_ships_only_once_it_has_been_screened(lab):
     assert "late" in lab.shipping()
 
 
-def test_an_alert_lasts_until_the_component_is_accepted(lab):
+def test_an_alert_lasts_until_the_component_is_accepted(shared):
     with alert_server() as server:
-        alerts = Alerts(lab.writer.layout, [server.url])
-        lab.make("new", GUAIACOL)
-        lab.make("fine")
+        alerts = Alerts(shared.writer.layout, [server.url])
+        shared.make("new", GUAIACOL)
+        shared.make("fine")
         alerts.update({})
-        lab.close("last")
+        shared.close("after-the-alert")
         alerts.update({})
-        lab.run("accept", "new", "--at", 96, *WHY)
+        shared.run("accept", "new", "--at", 96, *WHY)
         alerts.update({})
     (failure, first), (success, _) = server.alerts
     assert (failure, success) == ("failure", "success")
@@ -346,8 +364,8 @@ def test_the_order_of_arrival_does_not_matter(day, lab, tmp_path):
         (["look-back", "--compound", "guaiacol"], "library add"),
     ],
 )
-def test_a_wrong_call_says_what_to_do_and_changes_nothing(lab, command, remedy):
-    before = lab.query("SELECT count(*) FROM history")
+def test_a_wrong_call_says_what_to_do_and_changes_nothing(screened, command, remedy):
+    before = screened.query("SELECT count(*) FROM history")
     with pytest.raises(UserError, match=remedy):
-        lab.run(*command)
-    assert lab.query("SELECT count(*) FROM history") == before
+        screened.run(*command)
+    assert screened.query("SELECT count(*) FROM history") == before
