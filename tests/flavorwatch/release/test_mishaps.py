@@ -1,7 +1,9 @@
 """Ordinary mishaps of a lab, through the commands. None of them may end in a lot that ships."""
 
 import os
+import re
 import shutil
+from pathlib import Path
 
 import pytest
 import xlsxwriter
@@ -10,6 +12,7 @@ from support.lab import METHOD, SPECIFIED
 from support.wall import words
 
 from flavorwatch import UserError
+from flavorwatch.ledger.outcomes import GateName
 from flavorwatch.simulate.peaks import TruePeak
 
 BY_FACTOR = SPECIFIED.replace("[70]", "[70]\namount = 50").replace(
@@ -19,9 +22,9 @@ BY_FACTOR = SPECIFIED.replace("[70]", "[70]\namount = 50").replace(
 
 def test_a_sound_day_ships_with_no_help_and_shows_one_checklist_everywhere(shipped):
     gates = shipped.query("SELECT gate, reason FROM gates")
-    assert [name for name, _ in gates] == [
-        *("identity", "complete", "qc", "sound", "specification", "hold", "sign_off", "ledger")
-    ]
+    manual = (Path(__file__).parents[3] / "docs" / "release.md").read_text()
+    listed = re.findall(r"^\| `(\w+)` \|", manual.split("## The gates")[1], re.MULTILINE)
+    assert [name for name, _ in gates] == list(GateName) == listed[: len(GateName)]
     shipped("board")
     ((run_id,),) = shipped.query("SELECT run_id FROM runs WHERE sample_id = 'A'")
     page = words(next(shipped.ledger.glob(f"board/runs/*/{run_id}.html")))
