@@ -13,12 +13,14 @@ import sys
 import tempfile
 import time
 import tomllib
+from contextlib import contextmanager
 from itertools import count, cycle, islice
 from pathlib import Path
 
 os.environ["OMP_NUM_THREADS"] = "1"
 
 import duckdb
+import psutil
 import pyopenms
 import tomlkit
 from timing import DATA, command_cost, median_seconds, print_table
@@ -131,24 +133,57 @@ def close_to_visible(client, folder, tag, many=20):
     yield statistics.median(reads)
 
 
-def latency(folder, method):
-    (watched := folder / "watched").mkdir()
-    command = [FLAVORWATCH, "watch", watched, "--ledger", folder / "live", "--method", method]
-    with (folder / "log").open("w") as log, subprocess.Popen(command, stderr=log) as daemon:
+@contextmanager
+def daemon_on(watched, ledger, method):
+    """Yield a daemon that is watching, and a stock client of its ledger."""
+    command = [FLAVORWATCH, "watch", watched, "--ledger", ledger, "--method", method]
+    log = ledger.with_suffix(".log")
+    with log.open("w") as file, subprocess.Popen(command, stderr=file) as daemon:
         try:
-            while "Watching" not in (folder / "log").read_text():
+            while "Watching" not in log.read_text():
                 assert daemon.poll() is None
-                time.sleep(0.1)
-            client = duckdb.connect(folder / "live" / "ledger.duckdb", read_only=True)
-            wait, read = close_to_visible(client, watched, "idle")
-            yield "File closed to row visible", wait, "pyopenms' read", read, "as long"
-            shutil.move(folder / "backlog", watched)
-            time.sleep(2)
-            wait = next(close_to_visible(client, watched, "busy", 7))
-            assert client.sql("SELECT count(*) FROM runs").fetchall()[0][0] < 227, "no backlog left"
-            yield "The same, during a backlog", wait, "pyopenms' read", read, "as long"
+                time.sleep(0.02)
+            yield daemon, duckdb.connect(ledger / "ledger.duckdb", read_only=True)
         finally:
             daemon.terminate()
+
+
+def megabytes(pid):
+    family = psutil.Process(pid), *psutil.Process(pid).children(recursive=True)
+    return sum(each.memory_info().rss for each in family) / 1e6
+
+
+def daemon_backlog(folder, method):
+    runs, start = folder / "backlog", time.perf_counter()
+    with daemon_on(runs, folder / "caught-up", method) as (daemon, client):
+        while client.sql("SELECT count(*) FROM scans").fetchall()[0][0] < 200:
+            busy = megabytes(daemon.pid)
+            time.sleep(0.5)
+        ours = time.perf_counter() - start
+        time.sleep(3)
+        print(
+            f"The daemon took {busy:.0f} MB in a backlog, and {megabytes(daemon.pid):.0f} after.\n"
+        )
+    theirs = seconds("process", runs, "--method", method, "--ledger", folder / "again")
+    yield "The daemon, started on the same backlog", ours, "`process`", theirs, "as long"
+
+
+def latency(folder, method):
+    (watched := folder / "watched").mkdir()
+    with daemon_on(watched, folder / "live", method) as (_, client):
+        wait, read = close_to_visible(client, watched, "idle")
+        yield "File closed to row visible", wait, "pyopenms' read", read, "as long"
+        shutil.move(folder / "backlog", watched)
+        time.sleep(2)
+        wait = next(close_to_visible(client, watched, "busy", 7))
+        assert client.sql("SELECT count(*) FROM runs").fetchall()[0][0] < 227, "no backlog left"
+        yield "The same, during a backlog", wait, "pyopenms' read", read, "as long"
+    (screened := folder / "screened").mkdir()
+    good = [f"old{number:03}" for number in range(30)]
+    seconds("reference", "set", *good, "--ledger", folder / "again")
+    with daemon_on(screened, folder / "again", method) as (_, client):
+        wait, read = close_to_visible(client, screened, "lot")
+        yield "The same, screened against 30 references", wait, "pyopenms' read", read, "as long"
 
 
 def start_up(folder):
@@ -176,7 +211,7 @@ def start_up(folder):
 
 def main(folder):
     method, rows = thirty_compounds(folder), []
-    parts = [part(folder, method) for part in (backlog, after_the_read, latency)]
+    parts = [part(folder, method) for part in (backlog, daemon_backlog, after_the_read, latency)]
     for part in *parts, start_up(folder):
         for work, ours, peer, theirs, sense in part:
             ratio = theirs / ours if sense == "faster" else ours / theirs

@@ -14,6 +14,9 @@ from flavorwatch.processing.intake import Intake, Job, Urgency
 from flavorwatch.processing.marks import COARSEST_TIME_S
 from flavorwatch.readers.paths import Stamp
 
+# A commit costs as much as a run does, so the runs of a backlog share theirs.
+_GATHER_S = 2.0
+
 
 class PendingFiles:
     """Gives each path one job at a time. Only `needs_no_look` may be called by another thread."""
@@ -21,7 +24,9 @@ class PendingFiles:
     def __init__(self, store: Store, intake: Intake, patience_s: float) -> None:
         self._store, self._intake = store, intake
         self.waiting = WaitingRoom(patience_s)
-        self.unrecorded: list[Arrival] = []
+        self._due: list[Arrival] = []
+        self._gathered: list[Arrival] = []
+        self._gathered_at_s = 0.0
         # A path is busy from its job until its record. True asks for another look after that.
         self.busy: dict[Path, bool] = {}
         self._second_looks: deque[tuple[float, Path]] = deque()
@@ -57,10 +62,12 @@ class PendingFiles:
         """Keep an arrival for the ledger, unless its file is gone or may yet be finished."""
         path, outcome, now_s = arrival.path, arrival.outcome, time.monotonic()
         if arrival.purpose is not Purpose.FIRST_LOOK:
-            self.unrecorded.append(arrival)
+            self._due.append(arrival)
         elif not (isinstance(outcome, Refusal) and outcome.transient):
             self.waiting.forget(path)
-            self.unrecorded.append(arrival)
+            if not self._gathered:
+                self._gathered_at_s = now_s
+            (self._due if job.urgency is Urgency.NEW else self._gathered).append(arrival)
             if outcome and job.urgency is Urgency.NEW:
                 # Other content of the same size, written just now, would have the same stamp.
                 self._second_looks.append((now_s + COARSEST_TIME_S, path))
@@ -71,13 +78,21 @@ class PendingFiles:
             costly = not job.patient and arrival.sha256 is not None
             self.waiting.note(path, arrival.stamp, outcome.reason, now_s, costly=costly)
             if not job.patient and self.waiting.is_overdue(path, now_s):
-                self.unrecorded.append(arrival)
+                self._due.append(arrival)
             else:
                 self._finish([arrival])
 
+    def to_record(self) -> list[Arrival]:
+        """Return the arrivals that are due: a new run's at once, and a backlog's now and then."""
+        is_last = len(self._gathered) + len(self._due) >= len(self.busy)
+        if is_last or time.monotonic() - self._gathered_at_s >= _GATHER_S:
+            self._due += self._gathered
+            self._gathered = []
+        return self._due
+
     def mark_recorded(self) -> int:
-        """Note that all the kept arrivals are in the ledger, and count the second readings."""
-        recorded, self.unrecorded = self.unrecorded, []
+        """Note that the arrivals that were due are in the ledger, and count the second readings."""
+        recorded, self._due = self._due, []
         self._finish(recorded)
         return sum(arrival.purpose is not Purpose.FIRST_LOOK for arrival in recorded)
 

@@ -123,8 +123,8 @@ class Daemon:
         try:
             if tend or self._ledger_problem:
                 self._tend()
-            if self._pending.unrecorded:
-                changes = self._writer.record(self._pending.unrecorded, WHO, "a file arrived")
+            if arrivals := self._pending.to_record():
+                changes = self._writer.record(arrivals, WHO, "a file arrived")
                 self._second_readings -= self._pending.mark_recorded()
                 log_changes(self._writer.store.glance(), changes)
             if self._sheets:

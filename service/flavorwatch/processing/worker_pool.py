@@ -19,7 +19,9 @@ Task = Callable[[Worker], None]
 
 # An ordinary run takes a twentieth of this.
 _HELD_UP_S = 3.0
-_STANDBY_POLL_S = 0.5
+_STANDBY_POLL_S = 0.25
+# Fewer tasks than this are done before another worker has started.
+_BACKLOG = 24
 
 # Workers pause once this many results await a ledger that cannot be written.
 _MOST_UNRECORDED = 256
@@ -29,7 +31,7 @@ class WorkerPool:
     """Workers start as tasks come, unless the pool is `resident`.
 
     Then the first is kept warm, and `ready` is done once it is. Each of the others holds its
-    250 MB only while all those before it are held up by large or hanging files.
+    250 MB only through a backlog, or while all before it are held up by large or hanging files.
     """
 
     def __init__(self, size: int, timeout_s: float, *, resident: bool) -> None:
@@ -40,6 +42,7 @@ class WorkerPool:
         self._busy_since_s = [math.inf] * size
         self._tasks: queue.PriorityQueue[tuple[float, int, Task | None]] = queue.PriorityQueue()
         self._order = itertools.count()
+        self._has_backlog = False
         self._room = threading.Semaphore(_MOST_UNRECORDED)
         self._threads = [
             threading.Thread(target=self._work, args=[rank], name="intake", daemon=True)
@@ -95,7 +98,8 @@ class WorkerPool:
         if not self._resident or rank == 0:
             return self._tasks.get()[2]
         while not self.stopped.is_set():
-            if time.monotonic() - max(self._busy_since_s[:rank]) >= _HELD_UP_S:
+            self._has_backlog = self._tasks.qsize() >= (1 if self._has_backlog else _BACKLOG)
+            if self._has_backlog or time.monotonic() - max(self._busy_since_s[:rank]) >= _HELD_UP_S:
                 with suppress(queue.Empty):
                     return self._tasks.get_nowait()[2]
             else:
