@@ -32,6 +32,7 @@ def play(operations, first_seed):
     while Mishaps.operations < operations:
         machine = seed(first_seed + Mishaps.operations)(type("Round", (Mishaps,), {}))
         run_state_machine_as_test(machine, settings=ROUND)
+        print(f"{Mishaps.operations} operations so far.", file=sys.stderr)
 
 
 @contextmanager

@@ -247,7 +247,7 @@ class Mishaps(RuleBasedStateMachine):
                 self.ledger.sign(sample_id := notes.sample_id(run))
                 notes.signed[sample_id] = notes.amounts(sample_id)
 
-    @precondition(lambda self: self.steps >= 25)
+    @precondition(lambda self: self.steps > 25)
     @rule(number=PICK, withdraw=mostly(False, True))
     def the_lab_names_a_reference_or_a_person_accepts_a_taint(self, number, withdraw):
         notes = self.notes
@@ -255,6 +255,7 @@ class Mishaps(RuleBasedStateMachine):
             if notes.accepted is None:
                 self.ledger.set_references(self.run_id(notes.injections[2]))
                 notes.accepted = set()
+                self.a_sample_is_run(50, 1, "arrives", None, closed=True, tainted=True)
             elif run := self.pick(number):
                 self.ledger.accept(self.run_id(run), TAINT_S, reason="test", withdraw=withdraw)
                 (notes.accepted.discard if withdraw else notes.accepted.add)(notes.sample_id(run))
