@@ -16,6 +16,7 @@ from statistics import median
 
 from large_ledger import build, with_state
 from reading import load
+from threadpoolctl import threadpool_limits
 from timing import DATA, print_table
 
 from flavorwatch.web.review.accounts import Accounts
@@ -69,7 +70,7 @@ class Bench:
 ANSWERS = {
     "The queue": lambda bench: bench.showing("/"),
     "Search for one sample": lambda bench: bench.showing("/search?q=S-777.mzML"),
-    "Search for part of a name": lambda bench: bench.showing("/search?q=2302"),
+    "Search for part of a name": lambda bench: bench.showing("/search?q=xtract"),
     "Search for what every run has": lambda bench: bench.showing("/search?q=mzml"),
     "Search for what no run has": lambda bench: bench.showing("/search?q=S-777+lemon"),
     "A compound's evidence": lambda bench: bench.showing(bench.peak),
@@ -98,6 +99,8 @@ def redated_sequence(folder):
 
 
 def main(folder):
+    # Its threads would only add to pyopenms' processor time.
+    threadpool_limits(1, "openmp")
     sequence = redated_sequence(folder / "sequence")
     benches = [Bench(folder / str(runs), runs, sequence) for runs in SIZES]
     (plain := folder / "run.mzML").write_bytes(

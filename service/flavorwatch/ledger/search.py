@@ -40,10 +40,12 @@ class Search:
         return list(dict.fromkeys(found))[:most]
 
     def _having(self, phrases: list[str], most: int) -> list[str]:
-        rows = self._connection.execute(
-            "SELECT run_id FROM trigrams WHERE trigrams MATCH ? ORDER BY rowid DESC LIMIT ?",
-            [" ".join(f'"{phrase}"' for phrase in phrases), most],
-        )
+        query = "SELECT run_id FROM trigrams WHERE trigrams MATCH ? ORDER BY rowid {} LIMIT ?"
+        values = " ".join(f'"{phrase}"' for phrase in phrases), most
+        # The index is read far faster forwards, which will do unless there are many.
+        rows = self._connection.execute(query.format("ASC"), values).fetchall()[::-1]
+        if len(rows) == most:
+            rows = self._connection.execute(query.format("DESC"), values).fetchall()
         return [run_id for (run_id,) in rows]
 
 

@@ -141,10 +141,17 @@ class Sheets:
     def not_run(self, sheet: SavedSheet, role: Role) -> list[ListedRow]:
         """Return a sheet's rows of a role for whose file name no run has been read."""
         self._grounds.note(f"sheet {sheet.key}")
-        read = "SELECT 1 FROM names AS n, runs WHERE n.name = rows.name AND runs.run_id = n.run_id"
-        missing = f"NOT EXISTS ({read} AND status = 'processed')"
-        where = f"sheet = ? AND role = ? AND rows.name IS NOT NULL AND {missing}"
-        return list(self._rows(where, sheet.key, role))
+        # Asked row by row, since within one query SQLite would list every name in the ledger.
+        read = (
+            "SELECT 1 FROM runs WHERE run_id IN (SELECT run_id FROM names WHERE name = ?)"
+            " AND status = 'processed'"
+        )
+        rows = self._rows("sheet = ? AND role = ? AND rows.name IS NOT NULL", sheet.key, role)
+        return [
+            each
+            for each in rows
+            if not self._connection.execute(read, [file_key(str(each.row.file))]).fetchall()
+        ]
 
     def _walk(self, row: ListedRow, step: int, where: str, *values: str) -> Iterator[ListedRow]:
         onward = "> ? ORDER BY position" if step > 0 else "< ? ORDER BY position DESC"
