@@ -24,6 +24,11 @@ class Flag(StrEnum):
     NOT_A_LADDER = "not_a_ladder"
     AMBIGUOUS_NAME = "ambiguous_name"
     NO_METHOD = "no_method"
+    UNREADABLE_START_TIME = "unreadable_start_time"
+
+
+# The one concerns a single amount, and the other only the run's place in the sequence.
+_SPARE_THE_SIGNAL = Flag.OUTSIDE_CALIBRATION, Flag.UNREADABLE_START_TIME
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,5 +40,5 @@ class Finding:
 
 
 def faults(findings: Iterable[Finding]) -> list[Finding]:
-    """Return the findings that put a whole run in doubt, and not one compound's amount."""
-    return [finding for finding in findings if finding.flag is not Flag.OUTSIDE_CALIBRATION]
+    """Return the findings that put all of a run's numbers in doubt."""
+    return [finding for finding in findings if finding.flag not in _SPARE_THE_SIGNAL]

@@ -45,6 +45,12 @@ def check_run(
             Flag.DAMAGED_SCANS,
             f"Values that are not numbers spoil {_scans(list(damaged_s))}. Export the run again.",
         )
+    if stamp := survey.run.unread_start:
+        yield Finding(
+            Flag.UNREADABLE_START_TIME,
+            f"The start time {stamp!r} cannot be read, or can be read in two ways, so the file's "
+            "own time stands in. Export the run again in another format.",
+        )
     planned_s = method.detector_off_s if method else ()
     slack_s = 2 * survey.widths.wide_s
     gaps = [

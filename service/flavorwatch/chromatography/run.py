@@ -58,7 +58,8 @@ class Run:
     `acquired_at` is naive if the file names no zone. `damaged_s` has the times of scans that
     were dropped because their values were not numbers. `simulated` runs came from no instrument.
     `scan_segments` is empty unless the file says that the mass range changed during the run.
-    Then `scan_range_mz` spans them all.
+    Then `scan_range_mz` spans them all. `unread_start` is a start time that the file states, in
+    words that could not be read as one time.
     """
 
     scans: Scans
@@ -71,3 +72,4 @@ class Run:
     simulated: bool = False
     scan_segments: tuple[ScanSegment, ...] = ()
     acquisition_method: str | None = None
+    unread_start: str | None = None

@@ -1,4 +1,4 @@
-"""Agilent .D folders through rainbow-api, which is an optional extra."""
+"""Agilent .D folders, whose data.ms holds a record of 16-bit words for each scan."""
 
 import struct
 from pathlib import Path
@@ -6,13 +6,16 @@ from pathlib import Path
 import numpy as np
 
 from flavorwatch.chromatography.run import Run, Scans
-from flavorwatch.errors import RefusedError
 from flavorwatch.readers import limits
 from flavorwatch.readers.agilent_header import Header, read_headers
 from flavorwatch.readers.assembly import Acquisition, assemble
 from flavorwatch.readers.refusals import damaged
+from flavorwatch.readers.spectra import ranges
 
-_MZ_STEP = 0.05  # the format's own grid, so that nothing is merged
+# A record begins with its time in ms and its number of points. Each is a mass and a count.
+_RECORD = struct.Struct(">2xI6xH4x")
+_POINT_BYTES, _CLOSING_BYTES = 4, 10
+_STEPS_PER_MZ = 20
 
 
 def read_agilent(path: Path) -> Run:
@@ -23,20 +26,33 @@ def read_agilent(path: Path) -> Run:
 
 
 def _spectra(header: Header) -> Scans:
-    try:
-        from rainbow.agilent.chemstation import parse_ms
-    except ImportError:
-        raise RefusedError(
-            "reading Agilent folders needs the agilent extra; install it and retry the "
-            "file, or export the run as ANDI (.cdf)"
-        ) from None
-    try:
-        # rainbow builds a full matrix of scans by masses, so its size is checked first.
-        axes = parse_ms(str(header.path), 2, _MZ_STEP, labels_only=True)
-        if axes is None or axes.xlabels.size != header.scans:
-            raise damaged(f"{header.path.name} does not hold the scans that it lists")
-        limits.POINTS.check(axes.xlabels.size * axes.ylabels.size)
-        data = parse_ms(str(header.path), 2, _MZ_STEP)
-    except (struct.error, ValueError, TypeError):
-        raise damaged(f"the scans in {header.path.name} do not fit together") from None
-    return Scans.from_matrix(np.round(data.xlabels * 60, 3), data.ylabels, data.data, data.data > 0)
+    limits.POINTS.check(len(header.records) // _POINT_BYTES)
+    content = header.path.read_bytes()
+    times_ms, starts, sizes = np.array(_records(content, header)).T
+    words = np.frombuffer(content, ">u2", len(content) // 2)
+    places = np.repeat(starts // 2, sizes) + 2 * ranges(np.zeros_like(sizes), sizes)
+    # The top two bits of a count are a power of eight, by which the rest is multiplied.
+    packed = words[places + 1].astype(np.int64)
+    counts = (packed & 0x3FFF) << 3 * (packed >> 14)
+    # Masses fall within a scan, and one can be listed twice.
+    cells = np.repeat(np.arange(sizes.size) << 16, sizes) | words[places]
+    cells, cell_of_point = np.unique(cells[counts > 0], return_inverse=True)
+    return Scans(
+        times_ms / 1000,
+        np.searchsorted(cells >> 16, np.arange(sizes.size + 1)),
+        (cells & 0xFFFF) / _STEPS_PER_MZ,
+        np.bincount(cell_of_point, counts[counts > 0]).astype(np.float32),
+    )
+
+
+def _records(content: bytes, header: Header) -> list[tuple[int, int, int]]:
+    """Return each scan's time, the place of its points and their number."""
+    records: list[tuple[int, int, int]] = []
+    place, end = header.records.start, min(header.records.stop, len(content))
+    while header.scans > len(records) and 0 < place <= end - _RECORD.size:
+        time_ms, size = _RECORD.unpack_from(content, place)
+        records.append((time_ms, place + _RECORD.size, size))
+        place += _RECORD.size + size * _POINT_BYTES + _CLOSING_BYTES
+    if len(records) < header.scans or place > end:
+        raise damaged(f"{header.path.name} does not hold the scans that it lists")
+    return records

@@ -1,15 +1,14 @@
 """The header of an Agilent data.ms file, which tells whether the acquisition has ended."""
 
 import os
-from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 
 from flavorwatch.errors import IncompleteError, RefusedError
 from flavorwatch.readers import limits
 from flavorwatch.readers.labels import Labels
 from flavorwatch.readers.paths import SCAN_FILE, signal_files
+from flavorwatch.readers.start_times import read_start
 from flavorwatch.readers.vendors import MSCONVERT
 
 _MAGIC = b"\x01\x32\x00\x00"
@@ -18,21 +17,16 @@ _SAMPLE, _DATE, _INSTRUMENT, _DIRECTORY, _SCANS = 0x18, 0xB2, 0xD0, 0x104, 0x116
 # The method's name is cut to 19 letters. A longer header has all of it too, in UTF-16.
 _METHOD, _FIRST_SCAN, _WHOLE_METHOD = 0xE4, 0x10A, slice(0x466, 0x664)
 _ENTRY_BYTES = 12  # in the directory: a scan's place, time and total
-_DATE_FORMATS = (
-    "%d %b %y %I:%M %p",
-    "%d %b %y %I:%M %p %z",
-    "%d %b %Y %H:%M",
-    "%d-%b-%y, %H:%M:%S",
-)
 _OTHER_SPECTRA = ("acqdata/msscan.bin", "analysis.baf", "analysis.tdf", "analysis.yep")
 
 
 @dataclass(frozen=True)
 class Header:
-    """One finished signal file."""
+    """One finished signal file. `records` are the bytes that hold its scans."""
 
     path: Path
     scans: int
+    records: range
     labels: Labels
 
 
@@ -80,22 +74,21 @@ def _read_header(path: Path) -> Header:
             raise unfinished
     limits.SCANS.check(scans)
     started, sample, instrument = (_text(header, place) for place in (_DATE, _SAMPLE, _INSTRUMENT))
-    labels = Labels(_date(started), sample, instrument, acquisition_method=_method(header))
-    return Header(path, scans, labels)
+    labels = Labels(
+        read_start(started, path), sample, instrument, acquisition_method=_method(header)
+    )
+    return Header(path, scans, range(_first_scan(header), directory), labels)
+
+
+def _first_scan(header: bytes) -> int:
+    return 2 * int.from_bytes(header[_FIRST_SCAN : _FIRST_SCAN + 2]) - 2
 
 
 def _method(header: bytes) -> str:
-    is_long = 2 * int.from_bytes(header[_FIRST_SCAN : _FIRST_SCAN + 2]) > _WHOLE_METHOD.stop
+    is_long = _first_scan(header) >= _WHOLE_METHOD.stop
     whole = header[_WHOLE_METHOD].decode("utf-16-le", "replace").partition("\0")[0]
     return (is_long and whole) or _text(header, _METHOD)
 
 
 def _text(header: bytes, place: int) -> str:
     return header[place + 1 : place + 1 + header[place]].decode("cp1252", "replace")
-
-
-def _date(text: str) -> datetime | None:
-    for date_format in _DATE_FORMATS:
-        with suppress(ValueError):
-            return datetime.strptime(text.strip(), date_format)
-    return None

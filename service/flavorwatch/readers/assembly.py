@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from flavorwatch.readers.selected_ions import (
 from flavorwatch.readers.spectra import repair, take
 
 _FEWEST_SCANS = 5
+_LONGEST_STAMP = 60
 
 
 @dataclass(frozen=True)
@@ -67,20 +69,21 @@ def assemble(found: Acquisition, labels: Labels) -> Run:
         scans,
         _scan_range_mz(full, found.window_mz) if full else None,
         ions,
-        labels.acquired_at,
+        labels.start if isinstance(labels.start, datetime) else None,
         _tidy(labels.sample_name),
         _tidy(labels.instrument),
         tuple(sorted(damaged_s)),
         labels.simulated,
         found.segments if full else (),
         _tidy(labels.acquisition_method),
+        labels.start[:_LONGEST_STAMP] if isinstance(labels.start, str) else None,
     )
 
 
 def _without_unmarked_sim(
     scans: Scans, window_mz: tuple[float, float] | None
 ) -> tuple[Scans | None, Scans | None]:
-    """Return the full scans and the SIM scans, which ANDI and Agilent files do not mark."""
+    """Return the full scans and the SIM scans, for a file that does not mark them."""
     if window_mz and scans.mz.size and window_mz[1] - window_mz[0] > np.ptp(scans.mz) + 5:
         return scans, None  # a window round SIM ions would end at them
     if looks_like_sim(scans):

@@ -28,3 +28,5 @@ UNPACKED_BYTES = Limit(4_000 * MB, "bytes after decompression")
 SPECTRUM_BYTES = Limit(64 * MB, "bytes in one spectrum, or outside the spectra")
 SCANS = Limit(500_000, "scans")
 POINTS = Limit(300_000_000, "data points")
+# Measured arrays unpack to at most a few times their text, and a stretch of mzML is 8 MB or so.
+STRETCH_BYTES = Limit(256 * MB, "bytes unpacked from one stretch of compressed arrays")

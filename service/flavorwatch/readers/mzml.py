@@ -39,7 +39,7 @@ def read_mzml(path: Path) -> Run:
     scans = points = 0
     for document, encoding in documents(path):
         if not parts:
-            labels = read_header(document, encoding)
+            labels = read_header(document, encoding, path)
         if len(document) > (limits.SCANS.most - scans) * _SMALLEST_SPECTRUM_BYTES:
             limits.SCANS.check(scans + document.count(b"<spectrum "))
         experiment = load(document)

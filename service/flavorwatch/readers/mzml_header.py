@@ -1,14 +1,14 @@
 """What an mzML file says about its run before the first spectrum."""
 
 import re
-from contextlib import suppress
-from datetime import datetime
+from pathlib import Path
 from xml.etree.ElementTree import XML, Element, ParseError
 
 from flavorwatch.errors import RefusedError
 from flavorwatch.readers.labels import Labels
 from flavorwatch.readers.limits import MB
 from flavorwatch.readers.refusals import damaged
+from flavorwatch.readers.start_times import read_start
 from flavorwatch.readers.vendors import MSCONVERT
 
 SIMULATOR = "flavorwatch_simulator"
@@ -19,7 +19,7 @@ _SAMPLE_NAME = "MS:1000002"
 _GENERIC_MODEL = "MS:1000031"
 
 
-def read_header(document: bytes, encoding: str) -> Labels:
+def read_header(document: bytes, encoding: str, path: Path) -> Labels:
     """Return the run's labels, and refuse the version of mzML that pyopenms does not read."""
     mzml = _parse_header(document, encoding)
     if "schema_revision" in mzml.tag:
@@ -27,11 +27,8 @@ def read_header(document: bytes, encoding: str) -> Labels:
     run = mzml.find("{*}run")
     if run is None:
         raise damaged("it has no run")
-    acquired_at = None
-    with suppress(ValueError):
-        acquired_at = datetime.fromisoformat(run.get("startTimeStamp", "").strip())
     return Labels(
-        acquired_at,
+        read_start(run.get("startTimeStamp", ""), path),
         _sample_name(mzml, run),
         _instrument(mzml),
         simulated=mzml.find(f".//{{*}}software[@id='{SIMULATOR}']") is not None,

@@ -12,8 +12,6 @@ _NOT_BASE64 = re.compile(rb"<binary>[A-Za-z0-9+/= \t\r\n]*+[^<]")
 _NO_COMPRESSION = b"MS:1000576"
 _STRIDE_BYTES = 2**16
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
-# Measured arrays unpack to at most a few times their text, and a document is 8 MB or so.
-_UNPACKED = limits.Limit(256 * limits.MB, "bytes unpacked from one stretch of compressed arrays")
 
 
 def check_base64(document: bytes) -> None:
@@ -42,7 +40,7 @@ def check_packing(document: bytes) -> None:
             size = _unpacked_size(document[start:end])
             limits.SPECTRUM_BYTES.check(size)
             total += size * max(1, _STRIDE_BYTES / (end - start))
-            _UNPACKED.check(total)
+            limits.STRETCH_BYTES.check(total)
 
 
 def _unpacked_size(text: bytes) -> int:

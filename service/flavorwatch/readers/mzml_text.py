@@ -16,11 +16,12 @@ from isal import igzip, isal_zlib
 
 from flavorwatch.errors import RefusedError
 from flavorwatch.readers import limits
+from flavorwatch.readers.mzml_markup import plain, prefixes
 from flavorwatch.readers.refusals import cut_off, damaged, zero_filled
 from flavorwatch.readers.vendors import MSCONVERT
 
 BLOCK_BYTES = 8 * limits.MB
-_END_BYTES = 2**16
+_HEAD_BYTES, _END_BYTES = 2**12, 2**16
 _GZIP_MAGIC = b"\x1f\x8b"
 _SMALLEST_GZIP_BYTES = 20
 _PROLOG = re.compile(rb"(?:\s++|<\?.*?\?>|<!--.*?-->)*+", re.DOTALL)
@@ -55,18 +56,22 @@ def documents(path: Path) -> Iterator[tuple[bytes, str]]:
     start, root = _find_root(first)
     declared = _DECLARED_ENCODING.match(first)
     encoding = declared[1].decode() if declared else "utf-8"
+    root, dropped = root.rpartition(b":")[2], prefixes(first[start : start + _HEAD_BYTES])
     closing = b"</spectrumList></run></mzML>" + (b"" if root == b"mzML" else b"</indexedmzML>")
-    pending = first[start:]
+    pending, known = plain(first[start:], dropped)
     for block in blocks:
-        opening, cut = _SPECTRUM_LIST.search(pending), pending.rfind(_SPECTRUM_END)
+        opening, cut = (
+            _SPECTRUM_LIST.search(pending, 0, known),
+            pending.rfind(_SPECTRUM_END, 0, known),
+        )
         # What follows the spectra, which is their index, stays with the last of them.
-        if opening and cut > 0 and b"</spectrumList>" not in pending[cut:]:
+        if opening and cut > 0 and b"</spectrumList>" not in pending[cut:known]:
             cut += len(_SPECTRUM_END)
             yield b"".join((memoryview(pending)[:cut], closing)), encoding
             pending = pending[: opening.end()] + pending[cut:]
         limits.SPECTRUM_BYTES.check(len(pending))
-        pending += block
-    _check_end(pending[-_END_BYTES:], root)
+        pending, known = plain(pending + block, dropped)
+    _check_end(pending[max(known - _END_BYTES, 0) : known], root)
     yield pending, encoding
 
 
@@ -111,7 +116,8 @@ def _find_root(text: bytes) -> tuple[int, bytes]:
             "read; export the run again"
         )
     if tag := _START_TAG.match(rest):
-        if tag[1] in (b"mzML", b"indexedmzML"):
+        allowed = b"", *prefixes(text[start : start + _HEAD_BYTES])
+        if any(tag[1].removeprefix(prefix) in (b"mzML", b"indexedmzML") for prefix in allowed):
             return start, tag[1]
         raise RefusedError(
             f"this is XML of another kind (<{tag[1].decode()}>), not mzML; "
@@ -127,5 +133,5 @@ def _find_root(text: bytes) -> tuple[int, bytes]:
 def _check_end(tail: bytes, root: bytes) -> None:
     if tail.endswith(b"\0"):
         raise zero_filled()
-    if not re.search(rb"</%b\s*>" % root, tail):
+    if not re.search(rb"</%b\s*>" % re.escape(root), tail):
         raise cut_off()

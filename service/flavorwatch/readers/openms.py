@@ -10,6 +10,8 @@ from typing import Any
 
 import pyopenms
 
+from flavorwatch.errors import RefusedError
+from flavorwatch.readers.mzml_arrays import with_plain_arrays
 from flavorwatch.readers.mzml_packing import check_base64, check_packing
 from flavorwatch.readers.mzml_times import with_plain_times
 from flavorwatch.readers.refusals import damaged
@@ -39,6 +41,14 @@ def load(document: bytes) -> Any:
     if _BROKEN_ARRAY_LIST.search(document):
         raise damaged("a list of data arrays is not valid mzML")
     document = _with_safe_header(with_plain_times(document))
+    try:
+        return _parsed(document)
+    except RefusedError:
+        # Such arrays are rare, and looking for them first would slow every other file.
+        return _parsed(with_plain_arrays(document))
+
+
+def _parsed(document: bytes) -> Any:
     experiment = pyopenms.MSExperiment()
     try:
         with _without_stderr():

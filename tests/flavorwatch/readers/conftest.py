@@ -54,18 +54,26 @@ def assert_same():
 def andi_bytes(tmp_path_factory):
     path = tmp_path_factory.mktemp("andi") / "run.cdf"
 
-    def andi_bytes(scans, mass_scale=1.0, **by_scan):
+    def andi_bytes(scans, mass_scale=1.0, function="Mass Scan", flags=0, **by_scan):
+        """Follow each scan's points with the number and flags of `flags` flagged peaks."""
+        ends = np.repeat(scans.offsets[1:], flags)
         with netcdf_file(path, "w") as file:
             file.experiment_title = b"lot 7 \xd6\xf9"
             file.experiment_date_time_stamp = b"20260302093000+0100"
+            file.test_scan_function = function
             file.createDimension("point_number", None)
             file.createDimension("scan_number", scans.times_s.size)
             for name, kind, axis, values in (
                 ("scan_acquisition_time", "d", "scan_number", scans.times_s),
-                ("scan_index", "i", "scan_number", scans.offsets[:-1]),
+                (
+                    "scan_index",
+                    "i",
+                    "scan_number",
+                    scans.offsets[:-1] + flags * np.arange(scans.times_s.size),
+                ),
                 ("point_count", "i", "scan_number", np.diff(scans.offsets)),
-                ("mass_values", "f", "point_number", scans.mz / mass_scale),
-                ("intensity_values", "f", "point_number", scans.counts),
+                ("mass_values", "f", "point_number", np.insert(scans.mz / mass_scale, ends, 0)),
+                ("intensity_values", "f", "point_number", np.insert(scans.counts, ends, 16)),
                 *((name, "d", "scan_number", values) for name, values in by_scan.items()),
             ):
                 file.createVariable(name, kind, (axis,))[:] = values

@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from flavorwatch.chromatography.run import Scans
 from flavorwatch.errors import IncompleteError, RefusedError
 from flavorwatch.readers.formats import content_hash, is_complete, read_run
 
@@ -80,6 +81,47 @@ def test_andi_scale_factors_labels_and_falling_masses(run, andi_bytes, read, ass
     assert found.sample_name.startswith("lot 7")
     assert found.acquired_at.isoformat() == "2026-03-02T09:30:00+01:00"
     assert not found.simulated
+
+
+@pytest.mark.parametrize(("stored", "counted"), [(2, 2), (0, 0), (0, -9999), (0, 3)])
+def test_andi_flags_are_not_ions(stored, counted, run, andi_bytes, read, assert_same):
+    content = andi_bytes(run.scans, flags=stored, flag_count=np.full(80, counted))
+    assert_same(read(content, "run.cdf").scans, run.scans, rtol=1e-7)
+
+
+def test_andi_entries_that_no_count_explains_are_damage(run, andi_bytes, read):
+    with pytest.raises(RefusedError, match="where its index says"):
+        read(andi_bytes(run.scans, flags=2, flag_count=np.ones(80)), "run.cdf")
+
+
+@pytest.mark.parametrize(
+    ("function", "ions", "is_sim"),
+    [
+        ("Selected Ion Detection", 8, True),
+        ("Mass Scan", 8, False),
+        ("Selected Ion Detection", 400, False),
+    ],
+)
+def test_andi_can_mark_sim_whose_zeros_were_left_out(function, ions, is_sim, andi_bytes, read):
+    counts = np.random.default_rng(0).poisson(1.5, (80, ions))
+    scans = Scans.from_matrix(np.arange(60.0, 140), 50.0 + np.arange(ions), counts, counts > 0)
+    found = read(andi_bytes(scans, function=function), "run.cdf")
+    assert (found.scan_range_mz is None, len(found.selected_ions)) == (is_sim, ions * is_sim)
+    assert found.scans.counts.sum() == counts.sum()
+
+
+def test_an_old_agilent_header_has_no_kind_and_one_count_of_scans(contents, read, assert_same):
+    old = bytearray(contents["DATA.MS"])
+    old[4:24], old[0x142:0x144] = bytes(20), bytes(2)
+    assert_same(read(old, "old.ms").scans, read(contents["DATA.MS"], "new.ms").scans)
+
+
+def test_agilent_counts_have_an_exponent_and_a_mass_listed_twice_is_summed(agilent_bytes, read):
+    mz, words = np.tile([93.1, 71, 71, 43], 9), np.tile([0xC002, 0x4003, 5, 0], 9)
+    scans = read(
+        agilent_bytes(Scans(np.arange(60.0, 69), np.arange(0, 37, 4), mz, words)), "a.ms"
+    ).scans
+    assert (scans.mz.tolist(), scans.counts.tolist()) == ([71, 93.1] * 9, [29, 1024] * 9)
 
 
 def test_an_agilent_folder_from_acquisition_to_report(contents, tmp_path):

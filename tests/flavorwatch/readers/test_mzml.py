@@ -3,6 +3,7 @@ import gzip
 import re
 import shutil
 import subprocess
+import zlib
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +16,7 @@ from flavorwatch.readers.spectra import take
 from flavorwatch.simulate.mzml import mzml_bytes
 
 TIME = re.compile(rb'<cvParam cvRef="MS" accession="MS:1000016"[^>]*? value="([^"]*)"[^>]*>')
+BINARY = re.compile(rb"(?<=<binary>)[^<]+")
 SPECTRUM = re.compile(rb"<spectrum .*\n")
 
 
@@ -35,7 +37,38 @@ def indexed(mzml):
     return mzml.replace(b"<mzML", b"<indexedmzML><mzML") + b"</indexedmzML>"
 
 
+def prefixed(mzml):
+    return re.sub(rb"<(/?)(?=\w)", rb"<\1ms:", mzml).replace(b"xmlns=", b"xmlns:ms=")
+
+
+def commented(mzml):
+    aside = b'<!-- <run id="a"> </spectrum> </spectrumList> <binary>! %b -->' % (b"." * 1600)
+    return re.sub(rb"(?=<softwareList|<binaryDataArray |<spectrum )", aside, mzml)
+
+
+def wrapped(mzml, line_end=b"&#13;\n"):
+    return BINARY.sub(lambda text: re.sub(rb"(.{76})", rb"\1" + line_end, text[0]), mzml)
+
+
+def truncated(mzml):
+    packed = BINARY.sub(
+        lambda text: base64.b64encode(zlib.compress(base64.b64decode(text[0]))), mzml
+    )
+    return packed.replace(b'1000576" name="no', b'1003088" name="truncation and zlib')
+
+
 DIALECTS = {
+    "prefix": prefixed,
+    "prefix in an index": lambda x: indexed(x).replace(
+        x[x.index(b"<mzML") :], prefixed(x[x.index(b"<mzML") :])
+    ),
+    "comments within": commented,
+    "instructions": lambda x: x.replace(b"<binaryDataArray ", b"<?note <run ?><binaryDataArray "),
+    "wrapped": wrapped,
+    "wrapped in hexadecimal": lambda x: wrapped(x, b"&#xD;&#x0a;"),
+    "escaped plus": lambda x: x.replace(b"+", b"&#43;"),
+    "cdata": lambda x: BINARY.sub(rb"<![CDATA[\g<0>]]>", x),
+    "truncated": truncated,
     "gzip": gzip.compress,
     "indexed": indexed,
     "one line": lambda x: x.replace(b"\n", b""),
@@ -81,7 +114,7 @@ def test_scans_of_another_kind_are_left_out(old, new, run, mzml, read, assert_sa
     assert_same(read(mixed).scans, take(run.scans, np.arange(0, 80, 2)))
 
 
-@pytest.mark.parametrize("wrap", [bytes, indexed, gzip.compress])
+@pytest.mark.parametrize("wrap", [bytes, indexed, gzip.compress, prefixed, commented, wrapped])
 @pytest.mark.parametrize("block_bytes", [1500, 7001, 50_000])
 def test_a_file_read_in_pieces_is_the_same(
     wrap, block_bytes, run, mzml, read, assert_same, monkeypatch
@@ -90,7 +123,40 @@ def test_a_file_read_in_pieces_is_the_same(
     assert_same(read(wrap(mzml)).scans, run.scans)
 
 
+def with_integers(mzml, accession, kind, pack, terms=b""):
+    """Write the counts as integers, with their terms in place or else as `terms` refer to them."""
+    own = b'<cvParam accession="%b" name=""/><cvParam accession="%b" name=""/>' % (
+        accession,
+        b"MS:1000576" if pack is bytes else b"MS:1000574",
+    )
+
+    def array(match):
+        counts = np.frombuffer(base64.b64decode(match[2]), "<f4")
+        return (terms or own) + match[1] + base64.b64encode(pack(counts.astype(kind).tobytes()))
+
+    floats = rb"<cvParam[^>]*MS:1000521[^>]*><cvParam[^>]*>"
+    floats += rb"(<cvParam[^>]*MS:1000515[^>]*><binary>)([^<]*)"
+    groups = b'<referenceableParamGroupList count="1"><referenceableParamGroup id="counts">' + own
+    groups += b"</referenceableParamGroup></referenceableParamGroupList><sampleList"
+    rewritten, count = re.subn(floats, array, mzml.replace(b"<sampleList", groups))
+    assert count == 80
+    return rewritten
+
+
+@pytest.mark.parametrize(("accession", "kind"), [(b"MS:1000519", "<i4"), (b"MS:1000522", "<i8")])
+@pytest.mark.parametrize("pack", [bytes, zlib.compress])
+@pytest.mark.parametrize("terms", [b"", b'<referenceableParamGroupRef ref="counts"/>'])
+def test_counts_may_be_integers(accession, kind, pack, terms, run, mzml, read, assert_same):
+    found = read(with_integers(mzml, accession, kind, pack, terms))
+    assert_same(found.scans, replace(run.scans, counts=np.trunc(run.scans.counts)))
+
+
 FAULTS = {
+    "prediction": lambda x: truncated(x).replace(b"MS:1003088", b"MS:1003089"),
+    "array does not": lambda x: with_integers(
+        x, b"MS:1000519", "<i4", lambda a: zlib.compress(a)[:-4]
+    ),
+    "<ms:mzML>": lambda x: prefixed(x).replace(b"psi.hupo.org", b"example.org"),
     "no known unit": lambda x: with_times(x, b""),
     "unit is probably wrong": lambda x: with_times(x, b'unitName="second"', 1 / 60),
     "no retention time": lambda x: TIME.sub(b"", x),

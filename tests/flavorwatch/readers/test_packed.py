@@ -85,6 +85,7 @@ RUN_FIELDS = {
     "simulated": st.booleans(),
     "scan_segments": st.lists(st.builds(ScanSegment, *[floats] * 4), max_size=2).map(tuple),
     "acquisition_method": texts,
+    "unread_start": texts,
 }
 
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from flavorwatch.chromatography.run import Scans
 from flavorwatch.errors import RefusedError
 from flavorwatch.readers.formats import read_run
 
@@ -24,6 +25,47 @@ def test_dialects_give_the_clean_scans_or_are_refused(data):
 def test_one_run_is_the_same_in_each_format(name, data, assert_same):
     converted = read_run(data / "runs" / "piper" / f"{name.partition('.')[0]}.mzML.gz")
     assert_same(read_run(data / "runs" / "formats" / name).scans, converted.scans, rtol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "comment-run",
+        "int32-intensity",
+        "namespace-prefix",
+        "plain-wrapped-crlf-entity",
+        "stamp-year-1",
+        "trunc-zlib",
+    ],
+)
+def test_an_unusual_mzml_file_has_the_usual_scans(name, data, assert_same):
+    folder = data / "runs" / "oddities"
+    found = read_run(folder / f"{name}.mzML.gz")
+    assert_same(found.scans, read_run(folder / "one-segment.mzML.gz").scans)
+    assert (found.acquired_at is None, found.unread_start) == (name == "stamp-year-1", None)
+
+
+@pytest.mark.parametrize(
+    ("name", "year", "scans", "ions"),
+    [
+        ("slash-date.D", 2022, 2439, 0),
+        ("old-gcms-header.D", 2004, 1531, 0),
+        ("andi-finnigan-stamp.CDF", 1990, 100, 0),
+        ("andi-flagged-peaks.CDF", 1991, 410, 11),
+    ],
+)
+def test_files_of_other_instruments_and_ages(name, year, scans, ions, data):
+    found = read_run(data / "runs" / "oddities" / name)
+    assert (found.acquired_at.year, found.scans.times_s.size) == (year, scans)
+    assert len(found.selected_ions) == ions
+
+
+@pytest.mark.parametrize("name", ["stachys/EC81.D/data.ms", "sim-groups/09.D/dataSim.ms"])
+def test_agilent_scans_are_those_that_rainbow_reads(name, data, assert_same):
+    path = data / "runs" / name
+    theirs = pytest.importorskip("rainbow.agilent.chemstation").parse_ms(str(path), 2, 0.05)
+    expected = Scans.from_matrix(theirs.xlabels * 60, theirs.ylabels, theirs.data, theirs.data > 0)
+    assert_same(read_run(path).scans, expected)
 
 
 def test_a_clean_scan_with_no_stated_range_is_a_full_scan(data):
