@@ -53,8 +53,12 @@ class Component:
         return np.bincount(self.mz, self.counts, size)[:size].astype(np.float64)
 
 
-def resolve_run(survey: Survey) -> list[Component]:
-    """Return a run's components in order of time."""
+def resolve_run(survey: Survey, *, fit_flanks: bool = False) -> list[Component]:
+    """Return a run's components in order of time.
+
+    `fit_flanks` fits taller neighbours from the start, which gives small peaks fuller spectra.
+    Methods that were proposed that way gave slightly more wrong amounts on real peaks.
+    """
     windows, middles_s = Windows(survey), [-math.inf, math.inf]
     found: list[Component] = []
     for apex_s, width_s in _seeds(survey, windows.noise):
@@ -65,7 +69,7 @@ def resolve_run(survey: Survey) -> list[Component]:
         window = windows.of_scans((apex_s - _BEFORE * width_s, apex_s + _AFTER * width_s), width_s)
         if window is None:
             continue
-        neighbours_s = _taller_at_ends(survey, window, apex_s, width_s)
+        neighbours_s = _taller_at_ends(survey, window, apex_s, width_s) if fit_flanks else []
         resolution = Resolution(window, [apex_s, *neighbours_s], width_s)
         first, last = (
             bisect_left(found, apex_s + side * 2 * _CORE * width_s, key=_time) for side in (-1, 1)

@@ -97,7 +97,7 @@ def compose(survey: Survey) -> Composition:
             tuple(each.mz.tolist()),
             tuple(each.counts.astype(np.float32).tolist()),
         )
-        for each in resolve_run(survey)
+        for each in resolve_run(survey, fit_flanks=True)
     )
     first_s, last_s = survey.total.chromatogram.times_s[[0, -1]].tolist()
     return Composition(components, (first_s, last_s), survey.run.scan_range_mz, _faintest(survey))

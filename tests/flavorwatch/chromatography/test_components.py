@@ -90,5 +90,6 @@ def test_a_drifted_mass_axis_is_put_back(offset, taken):
 def test_a_small_peak_keeps_the_ion_that_it_shares_with_a_tall_one_at_its_windows_end():
     tall = TruePeak("tall", 200, 5e6, tailing=1, spectrum={93.0: 100, 69.0: 90, 41.0: 80})
     small = TruePeak("small", 206, 1e5, 4, 1, {93.0: 100, 91.0: 38, 77.0: 33, 136.0: 18})
-    found = components([tall, small], replace(NOISY, end_s=300.0, scan_interval_s=0.5))
+    run = simulate_run([tall, small], replace(NOISY, end_s=300.0, scan_interval_s=0.5))
+    found = resolve_run(survey_run(run), fit_flanks=True)
     assert max(match(each, small) for each in found) > 0.98
