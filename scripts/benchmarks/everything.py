@@ -10,7 +10,7 @@ from pathlib import Path
 BENCHMARKS = (
     *("service", "signal_path", "reading", "scaling", "large_run", "queries", "growth", "board"),
     *("scoring", "tables", "gibbs", "perceptron", "stars", "commands", "studies"),
-    *("crowded_peaks", "hidden_components", "screen", "screen_oils", "off_flavors"),
+    *("crowded_peaks", "hidden_components", "screen", "screen_oils", "off_flavors", "review"),
 )
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ from flavorwatch.web.review.links import LINKS
 sys.path.insert(0, str(Path(__file__).parents[2] / "tests"))
 from support.review import LOOPBACK, Person, open_accounts
 
-SIZES, REPEATS = (1_000, 100_000), 7
+SIZES, REPEATS = (1_000, 100_000), 9
 SEQUENCE = DATA / "runs" / "sequence"
 LOT_RUN, COMPOUND = "220223020.mzML", "etizolam"
 
@@ -83,9 +83,9 @@ ANSWERS = {
 
 
 def timed(work):
-    wall, processor = time.perf_counter(), time.process_time()
+    start = time.process_time()
     work()
-    return time.process_time() - processor, time.perf_counter() - wall
+    return time.process_time() - start
 
 
 def redated_sequence(folder):
@@ -112,12 +112,11 @@ def main(folder):
             [*(timed(prepare(bench)) for bench in benches), timed(partial(load, plain))]
             for _ in range(REPEATS + 1)
         ][1:]
-        small, large, read = (median(turn[each][0] for turn in turns) for each in range(3))
-        elapsed = median(turn[1][1] for turn in turns)
-        times = (f"{1000 * each:.0f}" for each in (small, large, elapsed))
+        small, large, read = (median(turn[each] for turn in turns) for each in range(3))
+        times = (f"{1000 * each:.0f}" for each in (small, large))
         rows.append((name, *times, f"{large / small:.2f}", f"{large / read:.2f}"))
     sizes = (f"{runs:,} runs (CPU ms)" for runs in SIZES)
-    print_table(("Answer", *sizes, "Elapsed there (ms)", "Ratio", "In reads by pyopenms"), rows)
+    print_table(("Answer", *sizes, "Ratio", "In reads by pyopenms"), rows)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Noticing a missing, cut or rolled-back commit, from the names and sizes of the files."""
 
+import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
@@ -35,11 +36,11 @@ class Gap(NamedTuple):
 
 def find_gaps(layout: Layout, parts: Sequence[Part], promised: int) -> Iterator[Gap]:
     """Yield the gaps in a log that has reached a record. Old files are judged by their size."""
-    reached = 0
+    reached, cold = 0, f"{layout.cold}{os.sep}"
     for part in parts:
         if part.first > reached + 1:
             yield Gap(reached + 1, part.first - 1)
-        if part.first <= reached or not part.is_intact(by_size=part.path.parent == layout.cold):
+        if part.first <= reached or not part.is_intact(by_size=str(part.path).startswith(cold)):
             yield Gap(part.first, part.last, part)
         reached = max(reached, part.last)
     if reached < promised:

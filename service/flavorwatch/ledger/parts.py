@@ -91,12 +91,8 @@ def write_receipt(layout: Layout, first: int, last: int) -> None:
 
 def parts_in(folder: Path, *, empty_too: bool = False) -> list[Part]:
     """Return the files under a folder, oldest first. An empty one stands before the first."""
-    found = [
-        Part(
-            int(match[1]), int(match[2]), match[3], int(match[4]), match[5], Path(parent, match[0])
-        )
-        for parent, match in _named(folder, _PART)
-    ]
+    named = (_part(parent, name) for parent, _, names in os.walk(folder) for name in names)
+    found = filter(None, named)
     return sorted(part for part in found if part.last or empty_too)
 
 
@@ -128,6 +124,14 @@ def last_receipt(layout: Layout) -> int:
     """Return the number of the last record that is known to have been written."""
     receipts = (int(match[1]) for _, match in _named(layout.hot, _RECEIPT))
     return max(read_seal(layout).warm, *receipts, 0)
+
+
+@lru_cache(maxsize=8192)
+def _part(parent: str, name: str) -> Part | None:
+    """Read a file's name. Every look at the ledger lists them all, so each is read only once."""
+    if not (match := _PART.fullmatch(name)):
+        return None
+    return Part(int(match[1]), int(match[2]), match[3], int(match[4]), match[5], Path(parent, name))
 
 
 def _named(folder: Path, pattern: re.Pattern[str]) -> list[tuple[str, re.Match[str]]]:
