@@ -25,8 +25,14 @@ def analyse(
     run: Run, method: Method | None, ladder: Sequence[Alkane] = ()
 ) -> tuple[Analysis, Chromatogram]:
     """Return all that a run says by itself, and its total ion trace. `ladder` is in force."""
-    survey = survey_run(run)
-    times_s, chromatogram = run.scans.times_s, survey.total.chromatogram
+    return analyse_survey(survey_run(run), method, ladder)
+
+
+def analyse_survey(
+    survey: Survey, method: Method | None, ladder: Sequence[Alkane]
+) -> tuple[Analysis, Chromatogram]:
+    """Do as `analyse` does, for a run that has been surveyed."""
+    times_s, chromatogram = survey.run.scans.times_s, survey.total.chromatogram
     analysis = Analysis(
         scan_count=times_s.size,
         start_s=float(times_s[0]),

@@ -76,7 +76,8 @@ def measure(
     # Imported here, so that only the workers pay for Numba.
     import numpy as np
 
-    from flavorwatch.analysis.analyse import analyse
+    from flavorwatch.analysis.analyse import analyse_survey
+    from flavorwatch.chromatography.survey import survey_run
     from flavorwatch.processing.screening.compositions import resolved
     from flavorwatch.readers.packed import pack, unpack
 
@@ -90,7 +91,8 @@ def measure(
     ladder = None
     if method and needs_ladder(method):
         ladder = ladder_in_force(ladders, method, acquired_at)
-    analysis, chromatogram = analyse(run, method, ladder.alkanes if ladder else ())
+    survey = survey_run(run)
+    analysis, chromatogram = analyse_survey(survey, method, ladder.alkanes if ladder else ())
     trace = io.BytesIO()
     rows = chromatogram.times_s, chromatogram.counts, chromatogram.baseline
     np.save(trace, np.array(rows, dtype=np.float32))
@@ -106,5 +108,5 @@ def measure(
         signature_of(run),
         pack(run) if isinstance(source, Path) else None,
         run.acquisition_method,
-        resolved(run) if resolve else None,
+        resolved(survey) if resolve else None,
     )

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from flavorwatch.chromatography.run import Run
-from flavorwatch.chromatography.survey import survey_run
+from flavorwatch.chromatography.survey import Survey
 from flavorwatch.ledger.components import Component
 from flavorwatch.ledger.encoding import digest_of
 from flavorwatch.ledger.records import ComponentsRecord, RunRecord
@@ -13,9 +12,9 @@ from flavorwatch.ledger.state import LedgerState
 from flavorwatch.screening.composition import Composition, PureComponent, compose
 
 
-def resolved(run: Run) -> ComponentsRecord:
+def resolved(survey: Survey) -> ComponentsRecord:
     """Return all that a run's scans say of its components."""
-    found = compose(survey_run(run))
+    found = compose(survey)
     components = tuple(map(stored, found.components))
     record = ComponentsRecord(None, components, found.span_s, found.mz_range or (), found.faintest)
     return replace(record, resolved=digest_of(record))
