@@ -20,6 +20,15 @@ def quoted(names: Iterable[str]) -> str:
     return listing(map(repr, dict.fromkeys(names)))
 
 
+def printable(text: str) -> str:
+    """Return text in which nothing can move the cursor or start a line."""
+    return (
+        text
+        if text.isprintable()
+        else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+    )
+
+
 class Notes(list[str]):
     """Sentences that tell the user what was done to their tables."""
 

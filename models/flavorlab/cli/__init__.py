@@ -16,6 +16,7 @@ from flavorlab.cli.sparse import sparse
 from flavorlab.cli.train import train, wrap
 from flavorwatch.cli.running import new_app, run_app
 from flavorwatch.errors import UserError
+from flavorwatch.wording import printable
 
 app = new_app("Build, compare and explain the models that flavorwatch scores.")
 _BUILDING = train, wrap, adapt, pick, compare, learning_curve, panel
@@ -27,7 +28,7 @@ for command in (*_BUILDING, *_STUDYING):
 class _Terminal(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         warns = record.levelno >= logging.WARNING
-        typer.echo("Warning: " * warns + record.getMessage(), err=warns)
+        typer.echo("Warning: " * warns + printable(record.getMessage()), err=warns)
 
 
 @app.callback()

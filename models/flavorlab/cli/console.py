@@ -13,6 +13,7 @@ from rich.text import Text
 
 from flavorlab.report.folder import PAGE, Report, claim_folder
 from flavorlab.report.page import cell_text
+from flavorwatch.wording import printable
 
 LOG_LINES = 10
 
@@ -39,7 +40,7 @@ def fit_progress() -> Iterator[Callable[[int, int], None]]:
 def warn(notes: Iterable[str]) -> None:
     """Print notes where they do not mix with the results."""
     for note in notes:
-        typer.echo(note, err=True)
+        typer.echo(printable(note), err=True)
 
 
 def begin_report(folder: Path, command: str, files: Iterable[str], notes: Iterable[str]) -> Path:
@@ -61,9 +62,9 @@ def show_report(report: Report, folder: Path) -> None:
         ]
         table = Table(*columns, title=Text(grid.caption), title_justify="left", box=box.SIMPLE_HEAD)
         for row in grid.rows:
-            table.add_row(*(Text(cell_text(cell, grid.decimals)) for cell in row))
+            table.add_row(*(Text(printable(cell_text(cell, grid.decimals))) for cell in row))
         Console().print(table)
     for finding in report.findings:
-        typer.echo(finding)
+        typer.echo(printable(finding))
     warn(report.cautions)
     typer.echo(f"Wrote {', '.join(report.files)} and {PAGE} in {folder}")

@@ -26,6 +26,7 @@ from flavorwatch.cli import (
     serve,
     specifications,
 )
+from flavorwatch.cli.output import guard_terminal
 from flavorwatch.cli.running import new_app, run_app
 
 app = new_app("Turns a GC-MS's runs into peaks, amounts and predictions that you can query in SQL.")
@@ -98,4 +99,5 @@ def _version(
 
 def main() -> None:
     """Run the command line."""
+    guard_terminal()
     run_app(app)

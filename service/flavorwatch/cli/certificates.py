@@ -9,9 +9,8 @@ import typer
 from flavorwatch.cli.board import zone_of
 from flavorwatch.cli.ledgers import opened
 from flavorwatch.cli.options import Config, Ledger, Reason, Who
-from flavorwatch.cli.output import printable
 from flavorwatch.errors import UserError
-from flavorwatch.wording import listing
+from flavorwatch.wording import listing, printable
 
 
 class Paper(StrEnum):

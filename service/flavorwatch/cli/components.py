@@ -7,9 +7,9 @@ import typer
 
 from flavorwatch.cli.ledgers import opened
 from flavorwatch.cli.options import Config, Ledger
-from flavorwatch.cli.output import print_table, printable
+from flavorwatch.cli.output import print_table
 from flavorwatch.errors import UserError
-from flavorwatch.wording import listing
+from flavorwatch.wording import listing, printable
 
 if TYPE_CHECKING:
     from flavorwatch.processing.screening.reports import ComponentReport

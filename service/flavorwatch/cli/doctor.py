@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from flavorwatch.cli.options import Config, Ledger, MethodFile, Models
-from flavorwatch.cli.output import printable
+from flavorwatch.wording import printable
 
 
 def doctor(

@@ -6,7 +6,8 @@ import typer
 
 from flavorwatch.cli.ledgers import opened
 from flavorwatch.cli.options import Config, Ledger
-from flavorwatch.cli.output import print_table, printable
+from flavorwatch.cli.output import print_table
+from flavorwatch.wording import printable
 
 
 def explain(

@@ -7,8 +7,7 @@ import typer
 
 from flavorwatch.cli.ledgers import opened
 from flavorwatch.cli.options import Config, Ledger, MethodFile, Models, Who
-from flavorwatch.cli.output import printable
-from flavorwatch.wording import listing
+from flavorwatch.wording import listing, printable
 
 _MOST_FAULTS_SHOWN = 20
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from flavorwatch.cli.output import print_table, printable
+from flavorwatch.cli.output import print_table
 from flavorwatch.errors import UserError
-from flavorwatch.wording import listing
+from flavorwatch.wording import listing, printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress

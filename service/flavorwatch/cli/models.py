@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from flavorwatch.cli.output import print_table, printable
+from flavorwatch.cli.output import print_table
 from flavorwatch.errors import UserError
-from flavorwatch.wording import listing
+from flavorwatch.wording import listing, printable
 
 if TYPE_CHECKING:
     from flavorwatch.scoring.bundle import Bundle

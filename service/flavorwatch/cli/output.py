@@ -1,7 +1,15 @@
 """Rows for the terminal."""
 
+import io
+import re
+import sys
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from typing import TextIO
+
+from flavorwatch.wording import printable
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)")
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -34,10 +42,22 @@ def _text(value: object) -> str:
     return printable(str(value))
 
 
-def printable(text: str) -> str:
-    """Return text in which nothing can move the cursor or start a line."""
-    return (
-        text
-        if text.isprintable()
-        else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
-    )
+class _Guarded(io.TextIOWrapper):
+    def write(self, text: str, /) -> int:
+        super().write(_CONTROLS.sub(lambda control: printable(control[0]), text))
+        return len(text)
+
+
+def guard_terminal() -> None:
+    """Spell out control characters in all messages, and in all output that goes to a terminal.
+
+    A file's name can hold codes that would rewrite the screen. Piped rows stay exact.
+    """
+    if sys.stderr:
+        sys.stderr = _guarded(sys.stderr)
+    if sys.stdout and sys.stdout.isatty():
+        sys.stdout = _guarded(sys.stdout)
+
+
+def _guarded(stream: TextIO) -> TextIO:
+    return _Guarded(stream.buffer, stream.encoding, "backslashreplace", line_buffering=True)

@@ -10,8 +10,9 @@ import typer
 
 from flavorwatch.cli.ledgers import opened
 from flavorwatch.cli.options import Config, Ledger
-from flavorwatch.cli.output import print_table, printable
+from flavorwatch.cli.output import print_table
 from flavorwatch.errors import UserError
+from flavorwatch.wording import printable
 
 
 class Format(StrEnum):

@@ -10,9 +10,9 @@ import typer
 from flavorwatch.cli.components import At, BaseIon, Name
 from flavorwatch.cli.ledgers import conclude, opened
 from flavorwatch.cli.options import Config, Ledger, Reason, Who, time_option
-from flavorwatch.cli.output import print_table, printable
+from flavorwatch.cli.output import print_table
 from flavorwatch.cli.running import new_app
-from flavorwatch.wording import listing
+from flavorwatch.wording import listing, printable
 
 if TYPE_CHECKING:
     from flavorwatch.interface.changes import Outcome

@@ -6,6 +6,7 @@ import sys
 import typer
 
 from flavorwatch.errors import RefusedError, UserError
+from flavorwatch.wording import printable
 
 
 def new_app(summary: str) -> typer.Typer:
@@ -27,5 +28,5 @@ def run_app(app: typer.Typer) -> None:
     try:
         app()
     except (UserError, RefusedError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(*map(printable, f"Error: {error}".split("\n")), sep="\n", file=sys.stderr)
         sys.exit(2)

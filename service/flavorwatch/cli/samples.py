@@ -8,7 +8,7 @@ import typer
 
 from flavorwatch.cli.ledgers import conclude, opened
 from flavorwatch.cli.options import Config, Ledger, MethodFile, Models
-from flavorwatch.cli.output import printable
+from flavorwatch.wording import printable
 
 
 def import_sheet(

@@ -5,6 +5,8 @@ import os
 import socket
 from contextlib import suppress
 
+from flavorwatch.wording import printable
+
 _SYSLOG_LEVELS = {logging.ERROR: 3, logging.WARNING: 4, logging.INFO: 6}
 
 
@@ -19,8 +21,8 @@ def notify(message: str) -> None:
 
 class _OneLine(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        # A line break in a file's name must not start what looks like another entry.
-        text = super().format(record).replace("\n", "\\n")
+        # A file's name must not start what looks like another entry, nor move the cursor.
+        text = printable(super().format(record))
         if "JOURNAL_STREAM" in os.environ:
             return f"<{_SYSLOG_LEVELS.get(record.levelno, 6)}>{text}"
         return f"{self.formatTime(record, '%Y-%m-%d %H:%M:%S')} {record.levelname:<7} {text}"

@@ -66,3 +66,41 @@ def test_a_wrong_address_is_refused_without_showing_its_password(lab):
     with pytest.raises(UserError, match="Address 1") as error:
         Alerts(lab.writer.layout, ["nonsense://user:secret@127.0.0.1"])
     assert "secret" not in str(error.value)
+
+
+def test_each_address_hears_once_whatever_another_does(lab, server, monkeypatch):
+    monkeypatch.setattr("flavorwatch.daemon.alerts._RETRY_AFTER_S", 0)
+    lab.calibrate()
+    with alert_server() as failing:
+        urls, failing.working = [failing.url, server.url], False
+        alerts = Alerts(lab.writer.layout, urls)
+        lab.qc("bad", 20)
+        for restarted in False, False, True:
+            alerts = Alerts(lab.writer.layout, urls) if restarted else alerts
+            with pytest.raises(OSError, match="address 1 of"):
+                alerts.update({})
+        assert (kinds(server), kinds(failing)) == (["failure"], [])
+        failing.working = True
+        alerts = Alerts(lab.writer.layout, urls[::-1])
+        alerts.update({})
+        lab.qc("good")
+        alerts.update({})
+        assert kinds(server) == ["failure", "success"]
+        assert failing.alerts == server.alerts
+
+
+def test_an_address_that_waits_for_its_next_try_delays_no_other(lab, server):
+    with alert_server() as failing:
+        alerts, failing.working = Alerts(lab.writer.layout, [failing.url, server.url]), False
+        for problems in {"disk": "The disk is low."}, {}:
+            with pytest.raises(OSError, match="delivered"):
+                alerts.update(problems)
+    assert kinds(server) == ["failure", "success"]
+
+
+def test_what_an_earlier_release_announced_is_not_repeated(lab, server):
+    lab.writer.layout.alerts.write_text('[0, {"disk": "The disk is low."}]')
+    alerts = Alerts(lab.writer.layout, [server.url])
+    alerts.update({"disk": "The disk is low."})
+    alerts.update({})
+    assert kinds(server) == ["success"]
