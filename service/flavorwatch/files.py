@@ -1,9 +1,14 @@
-"""Writing a file so that a reader sees all of it or none."""
+"""Writing a file so that a reader sees all of it or none, under the rules of any system."""
 
 import os
+import shutil
+import stat
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+from contextlib import contextmanager, suppress
+from pathlib import Path, PurePath
+
+_PAUSES_S = (0.01, 0.05, 0.2, 0.5)
 
 
 @contextmanager
@@ -21,11 +26,37 @@ def replacing(path: Path, *, durable: bool = False) -> Iterator[Path]:
         yield temporary
         if durable:
             sync(temporary)
-        temporary.replace(path)
+        _rename(temporary, path)
     finally:
         temporary.unlink(missing_ok=True)
     if durable:
         sync(path.parent)
+
+
+def _rename(temporary: Path, path: Path) -> None:
+    """Wait a little for any reader or virus scanner, since Windows replaces no open file."""
+    for pause_s in _PAUSES_S:
+        with suppress(PermissionError):
+            temporary.replace(path)
+            return
+        time.sleep(pause_s)
+    temporary.replace(path)
+
+
+def remove_folder(folder: Path) -> None:
+    """Remove all that can be of a folder. Windows deletes no file that is marked read-only."""
+    shutil.rmtree(folder, ignore_errors=True)
+    if os.name == "nt":
+        for path in folder.rglob("*"):
+            with suppress(OSError):
+                path.chmod(stat.S_IRWXU)
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def sqlite_uri(path: PurePath) -> str:
+    """Return a file's address for SQLite, which wants a Windows share's host within the path."""
+    uri = path.as_uri()
+    return uri if uri.startswith("file:///") else uri.replace("file:", "file://", 1)
 
 
 def make_folder(folder: Path) -> None:

@@ -1,6 +1,5 @@
 """The demo's bench: a folder that a simulated instrument writes to, and the daemon beside it."""
 
-import shutil
 import subprocess
 import sys
 import time
@@ -15,7 +14,7 @@ import tomlkit
 
 from flavorwatch.demo.sequences import Injection
 from flavorwatch.errors import UserError
-from flavorwatch.files import replacing
+from flavorwatch.files import remove_folder, replacing
 from flavorwatch.interface.ledger import Ledger
 from flavorwatch.simulate.mzml import write_mzml
 from flavorwatch.tables.writing import write_csv
@@ -35,7 +34,7 @@ class Bench:
         if any(path.exists() for path in (*own, self.config)) and not self._is_earlier_demo():
             raise UserError(f"{folder} holds files that are not the demo's. Choose another --dir.")
         for path in own:
-            shutil.rmtree(path, ignore_errors=True)
+            remove_folder(path)
             path.mkdir(parents=True)
         start = datetime.now(UTC).replace(microsecond=0) - timedelta(minutes=30)
         self._times = (start + timedelta(minutes=minute) for minute in count())

@@ -26,7 +26,7 @@ def drop_for_lims(layout: Layout, folder: Path, head: int) -> Path | None:
         # Making the folder could put the file under the mount point of a share that is away.
         if not folder.is_dir():
             raise UserError(f"The LIMS folder {folder} is not there. Make it, or mount its share.")
-        query = files(__package__).joinpath("lims.sql").read_text()
+        query = files(__package__).joinpath("lims.sql").read_text("utf-8")
         query = query.format(sent=sent, perhaps_sent=perhaps_sent, head=head)
         path = None
         with open_views(layout, threads=1) as views:

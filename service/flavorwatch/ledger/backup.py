@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from flavorwatch.errors import UserError
-from flavorwatch.files import sync
+from flavorwatch.files import remove_folder, sync
 from flavorwatch.ledger import catalog
 from flavorwatch.ledger.compaction import held_still, write_seal
 from flavorwatch.ledger.creation import write_empty_files
@@ -24,7 +24,7 @@ def back_up(layout: Layout, destination: Path) -> Verification:
     if destination.exists() and any(destination.iterdir()):
         raise UserError(f"{destination} is not empty. Choose a new folder.")
     copy = Layout(destination.with_name(f".{destination.name}.partial"))
-    shutil.rmtree(copy.folder, ignore_errors=True)
+    remove_folder(copy.folder)
     with held_still(layout):
         # The cursor goes first, so that it promises no change that the copy lacks.
         _copy(layout, copy, [layout.format, layout.upgrading, layout.lims_cursor])
@@ -40,10 +40,13 @@ def back_up(layout: Layout, destination: Path) -> Verification:
     catalog.publish(copy, home=destination)
     verification = verify(copy)
     if verification.faults:
-        shutil.rmtree(copy.folder)
+        remove_folder(copy.folder)
         raise UserError(
             "The ledger is not whole, so no backup was made. Run `flavorwatch ledger verify`."
         )
+    # Windows renames no folder over another, even an empty one.
+    with suppress(FileNotFoundError):
+        destination.rmdir()
     copy.folder.replace(destination)
     sync(destination.parent)
     return verification

@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from typing import NamedTuple
 
 from flavorwatch.errors import DamagedLedgerError
-from flavorwatch.files import replacing
+from flavorwatch.files import replacing, sqlite_uri
 from flavorwatch.ledger.layout import Layout
 from flavorwatch.ledger.parts import (
     LINK_DIGITS,
@@ -84,7 +84,7 @@ def mark_damaged(layout: Layout, cause: str) -> None:
 
 def state_head(layout: Layout) -> Head:
     """Return how far the current state has seen the log go, without loading the records."""
-    uri = f"{layout.state_file().as_uri()}?mode={'rw' if layout.is_writable() else 'ro'}"
+    uri = f"{sqlite_uri(layout.state_file())}?mode={'rw' if layout.is_writable() else 'ro'}"
     with suppress(sqlite3.Error), closing(sqlite3.connect(uri, uri=True)) as state:
         return Head(*state.execute("SELECT seq, digest FROM head").fetchone())
     return Head()

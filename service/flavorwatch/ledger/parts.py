@@ -43,8 +43,10 @@ class Part(NamedTuple):
         """Tell whether the file is as it was written. Its size alone shows that it was cut."""
         try:
             status = self.path.stat()
+            # On Windows, the first of these is when the file was made.
+            changed_ns = status.st_ctime_ns, status.st_mtime_ns
             return status.st_size == self.size and (
-                by_size or _remembered_checksum(self.path, status.st_ctime_ns) == self.checksum
+                by_size or _remembered_checksum(self.path, changed_ns) == self.checksum
             )
         except FileNotFoundError:
             return False
@@ -146,5 +148,5 @@ def _checksum(path: Path) -> str:
 
 
 @lru_cache(maxsize=2048)
-def _remembered_checksum(path: Path, _changed_ns: int) -> str:
+def _remembered_checksum(path: Path, _changed_ns: tuple[int, int]) -> str:
     return _checksum(path)

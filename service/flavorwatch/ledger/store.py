@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 
 from flavorwatch import __version__
 from flavorwatch.errors import DamagedLedgerError, UserError
+from flavorwatch.files import sqlite_uri
 from flavorwatch.ledger.connection import Connection, scratch
 from flavorwatch.ledger.encoding import chain, read_records, write_records
 from flavorwatch.ledger.gaps import mark_damaged, whole_log
@@ -141,7 +142,7 @@ class Store:
             with self.locked():
                 if not path.exists():
                     _start_state(path)
-        return _connect(path.as_uri())
+        return _connect(sqlite_uri(path))
 
     def _unseen(self, state: LedgerState) -> list[Part]:
         head = state.head
@@ -230,7 +231,7 @@ def _connect(uri: str) -> sqlite3.Connection:
 
 def _is_database(path: Path) -> bool:
     try:
-        with closing(_connect(path.as_uri())) as connection:
+        with closing(_connect(sqlite_uri(path))) as connection:
             return bool(connection.execute("SELECT * FROM head").fetchall())
     except sqlite3.DatabaseError as error:
         # A full disk or a lock is no reason to throw the state away.
@@ -245,7 +246,7 @@ def _start_state(path: Path) -> None:
             file.unlink()
     # SQLite would make the file writable by its owner alone, whatever the umask allows.
     (temporary := path.with_suffix(".tmp")).touch()
-    connection = _connect(temporary.as_uri())
+    connection = _connect(sqlite_uri(temporary))
     connection.executescript(f"BEGIN; {STATE_SCHEMA}; COMMIT; PRAGMA journal_mode = WAL")
     connection.close()
     temporary.replace(path)
@@ -257,7 +258,7 @@ def _read_only(path: Path) -> sqlite3.Connection:
     mode = "mode=ro" if path.with_name(f"{path.name}-wal").exists() else "immutable=1"
     with suppress(sqlite3.Error):
         if path.exists():
-            connection = _connect(f"{path.as_uri()}?{mode}")
+            connection = _connect(f"{sqlite_uri(path)}?{mode}")
             connection.execute("SELECT * FROM head").fetchall()
             return connection
     connection = _connect("")

@@ -94,8 +94,8 @@ class View:
 @cache
 def all_views() -> list[View]:
     """Return the views of this release, each after those that it joins."""
-    texts = {file.stem: file.read_text() for file in sorted((SQL / "views").glob("*.sql"))}
-    joins = {file.stem: file.read_text() for file in (SQL / "joins").glob("*.sql")}
+    texts = {file.stem: file.read_text("utf-8") for file in sorted((SQL / "views").glob("*.sql"))}
+    joins = {file.stem: file.read_text("utf-8") for file in (SQL / "joins").glob("*.sql")}
     views = [
         View(name, text, None if kind == "any" else kind, columns, joins.get(name, ""))
         for name, text in texts.items()
@@ -113,4 +113,4 @@ def edition() -> str:
 
 @cache
 def _template(name: str) -> Template:
-    return Template((SQL / f"{name}.sql").read_text().partition("*/\n")[2])
+    return Template((SQL / f"{name}.sql").read_text("utf-8").partition("*/\n")[2])

@@ -51,7 +51,7 @@ def explain(layout: Layout, state: LedgerState, name: str) -> Explanation:
     views.execute("SET VARIABLE run_ids = ?", [[run.run_id for run in runs]])
     views.execute("SET VARIABLE sample_ids = ?", [[run.sample_id for run in runs]])
     views.execute("SET VARIABLE witnesses = ?", [nearby])
-    for part in Path(__file__).with_name("explain.sql").read_text().split("\n-- ")[1:]:
+    for part in Path(__file__).with_name("explain.sql").read_text("utf-8").split("\n-- ")[1:]:
         title, query = part.split("\n", 1)
         if rows := views.execute(query).fetchall():
             sections.append(Section(title, [column[0] for column in views.description], rows))

@@ -95,6 +95,7 @@ class Worker:
                 env=os.environ | self._environment,
                 # A signal to the whole group must not pass for a file that crashed its worker.
                 process_group=0,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
         try:
             return bool(self._ask(self._warm, _START_TIMEOUT_S))

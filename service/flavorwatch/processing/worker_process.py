@@ -16,8 +16,11 @@ def main() -> None:
     # Whatever a library prints must not land among the answers.
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    # On Windows, a library can hang as it loads while a thread waits on standard input.
+    line = os.fdopen(os.dup(sys.stdin.fileno()), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
     requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    threading.Thread(target=_listen, args=(line, requests), daemon=True).start()
     compiled = False
     if requests.get():
         from flavorwatch.processing.warm_up import warm_up
@@ -28,13 +31,11 @@ def main() -> None:
         _send(_answer(requests.get()), answers)
 
 
-def _listen(requests: queue.SimpleQueue[Any]) -> None:
+def _listen(line: BinaryIO, requests: queue.SimpleQueue[Any]) -> None:
     """Pass requests on. When the parent dies they end, and so does this process, busy or not."""
     try:
-        # Python's own standard input would be locked by this thread at a failed start's exit.
-        with os.fdopen(os.dup(sys.stdin.fileno()), "rb") as line:
-            while True:
-                requests.put(pickle.load(line))
+        while True:
+            requests.put(pickle.load(line))
     finally:
         os._exit(1)
 

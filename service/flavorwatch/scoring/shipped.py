@@ -6,7 +6,10 @@ from flavorwatch.errors import UserError
 from flavorwatch.scoring.manifest import MANIFEST_FILE
 from flavorwatch.tables.text import suggestion
 
-SHIPPED = Path(__file__).parents[1] / "bundles"
+_PACKAGE = Path(__file__).parents[1]
+# A wheel carries them in the package. In a checkout they lie beside the code that builds them.
+_CARRIED = _PACKAGE / "bundles"
+SHIPPED = _CARRIED if _CARRIED.is_dir() else _PACKAGE.parent.parent / "models" / "bundles"
 
 
 def shipped_bundles() -> dict[str, Path]:

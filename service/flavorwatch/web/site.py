@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 
 from flavorwatch import __version__
 from flavorwatch.errors import UserError
-from flavorwatch.files import replacing
+from flavorwatch.files import replacing, sqlite_uri
 from flavorwatch.web.addresses import Page
 from flavorwatch.web.queue import SCHEMA, PageQueue
 from flavorwatch.web.rendering import STATIC, TEMPLATES
@@ -30,7 +30,7 @@ class Site:
     def made_with(self) -> tuple[str | None, ZoneInfo | None]:
         """Return the edition and the zone of the pages that are there."""
         try:
-            with closing(sqlite3.connect(f"{self.queue.as_uri()}?mode=rw", uri=True)) as queue:
+            with closing(sqlite3.connect(f"{sqlite_uri(self.queue)}?mode=rw", uri=True)) as queue:
                 ((edition, zone),) = queue.execute("SELECT edition, zone FROM position")
         except sqlite3.DatabaseError:
             return None, None
@@ -51,7 +51,7 @@ class Site:
             with replacing(self.folder / "static" / asset.name, durable=True) as temporary:
                 shutil.copyfile(asset, temporary)
         with closing(PageQueue(self.queue)) as queue, queue.connection:
-            queue.connection.executescript(f"BEGIN; {SCHEMA.read_text()}")
+            queue.connection.executescript(f"BEGIN; {SCHEMA.read_text('utf-8')}")
             queue.rows("INSERT INTO position VALUES (0, ?, ?)", edition, zone and zone.key)
 
 

@@ -91,7 +91,4 @@ def test_a_run_with_an_unreadable_stamp_is_flagged_and_measured_but_does_not_shi
     assert lab.query(
         "SELECT count(amount) > 0 FROM compounds JOIN runs USING (run_id) WHERE NOT dated"
     ) == [(True,)]
-    assert lab.query("SELECT sample_id, may_ship FROM samples ORDER BY 1") == [
-        ("odd", False),
-        ("sound", True),
-    ]
+    assert lab.query("SELECT sample_id FROM gates WHERE gate = 'qc' AND NOT met") == [("odd",)]

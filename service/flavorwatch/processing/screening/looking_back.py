@@ -143,7 +143,9 @@ def _possible(
     values = {"strong": [0, *strong], "first_s": middle_s - reach_s, "last_s": middle_s + reach_s}
     possible = defaultdict(list)
     with open_views(layout) as views:
-        rows = views.execute(Path(__file__).with_suffix(".sql").read_text(), values).fetchall()
+        rows = views.execute(
+            Path(__file__).with_suffix(".sql").read_text("utf-8"), values
+        ).fetchall()
     for run_id, time_s, height, area, width_s, noise, mz, counts, index, size in rows:
         peak = time_s, height, area, width_s, noise, tuple(mz), tuple(counts)
         possible[run_id].append(Component(*peak, None, index, size))
