@@ -242,6 +242,7 @@ class Mishaps(RuleBasedStateMachine):
             notes.signed = {}
             notes.spared = {sample_id: notes.amounts(sample_id) for sample_id in self.shipping()}
             self.ledger.set_sign_off("every_lot", reason="test")
+            self.a_sample_is_run(50, 1, "arrives", None, closed=True, tainted=False)
         elif run := self.pick(number):
             with suppress(UserError):
                 self.ledger.sign(sample_id := notes.sample_id(run))
