@@ -2,23 +2,16 @@
 # pinned versions, unless that was done for the same requirements. PYTHON chooses the interpreter.
 
 root=$(cd "$(dirname "$0")/.." && pwd)
-bin=$root/.venv/bin
-
-find_python() {
-    for python in ${PYTHON:-python3 python3.11 python3.12 python3.13 python3.14 python}; do
-        if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
-            echo "$python"
-            return
-        fi
-    done
-    echo "Python 3.11 or later is needed. Install it, or name it in PYTHON." >&2
-    exit 2
-}
+case $(uname -s) in
+MINGW* | MSYS*) bin=$root/.venv/Scripts ;;
+*) bin=$root/.venv/bin ;;
+esac
 
 # The argument is a list of extras in brackets, or nothing.
 install_project() {
-    if [ ! -x "$bin/pip" ]; then
-        python=$(find_python)
+    # One that was made with a Python that does not suit, or that has since gone, is made anew.
+    if [ ! -x "$bin/pip" ] || ! PYTHON=$bin/python "$root/deploy/find-python" >/dev/null 2>&1; then
+        python=$("$root/deploy/find-python")
         "$python" -m venv --clear "$root/.venv"
     fi
     wanted=$({ echo "$root$1"; cat "$root/pyproject.toml" "$root/constraints.txt"; } | cksum)

@@ -6,12 +6,15 @@ It needs root and pip's index, and changes nothing outside a temporary folder.
 import hashlib
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
 import time
-from contextlib import closing, contextmanager
-from http.client import HTTPConnection
+from contextlib import contextmanager
+from html import unescape
+from urllib.parse import urldefrag, urlencode, urljoin, urlsplit
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 import harness
 from support.daemon import Systemd
@@ -21,6 +24,7 @@ from timing import print_table
 
 OFFLINE = "unshare", "--net"
 STAFF_ID = 4242
+PASSWORD = "four unrelated words here"
 CLEAN = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
 
 
@@ -34,6 +38,41 @@ def run(*command, status=0, **options):
 def contents(*folders):
     files = (path for folder in folders for path in folder.rglob("*") if path.is_file())
     return {path: (hashlib.sha256(path.read_bytes()).digest(), path.stat()[:6]) for path in files}
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
+class Visitor:
+    """A browser with no scripts. Any answer but a success raises."""
+
+    def __init__(self, port):
+        self.home = f"http://127.0.0.1:{port}/"
+        self.opener = build_opener(ProxyHandler({}), HTTPCookieProcessor())
+
+    def get(self, address, form=None):
+        sent = urlencode(form).encode() if form else None
+        with self.opener.open(urljoin(self.home, address), sent) as answer:
+            return answer.read().decode(errors="replace")
+
+    def log_in(self, name):
+        token = re.search(r'name="csrf_token"[^>]*value="([^"]*)', self.get("/login"))[1]
+        self.get("/login", {"csrf_token": token, "name": name, "password": PASSWORD})
+
+    def tour(self):
+        """Follow links to one page of each kind and to every static file, and return the kinds."""
+        due, seen = [self.home], set()
+        for address in due:
+            path = urlsplit(address).path
+            kind = path if path.startswith("/static/") else "/" + path.split("/")[1]
+            if address.startswith(self.home) and kind not in seen:
+                seen.add(kind)
+                page = self.get(address)
+                links = re.findall(r'(?:href|src)="([^"]*)', page) * ("/static/" not in path)
+                due += [urldefrag(urljoin(address, unescape(link))).url for link in links]
+        return seen
 
 
 class Machine:
@@ -86,7 +125,9 @@ class Machine:
 def check_unit(machine):
     unit = machine.folder / machine.unit.name
     unit.write_text(machine.unit_text())
-    assert run("systemd-analyze", "verify", "--recursive-errors=no", unit) == ""
+    shutil.copy(machine.unit.with_stem("flavorwatch-retry@"), machine.folder)
+    retry = unit.with_stem("flavorwatch-retry@flavorwatch")
+    assert run("systemd-analyze", "verify", "--recursive-errors=no", unit, retry) == ""
     report = run("systemd-analyze", "security", "--offline=true", unit)
     score = re.search(r"level for .*: ([\d.]+)", report)
     return f"verify is clean; the security score is {score[1]}"
@@ -122,17 +163,13 @@ def check_people(machine):
 
 def check_review(machine):
     adding = machine.command, "accounts", "add", "analyst", "--role", "analyst"
-    run(*adding, input="four unrelated words here\n")
+    run(*adding, input=f"{PASSWORD}\n")
     staff = {"user": STAFF_ID, "group": STAFF_ID, "extra_groups": [machine.state.stat().st_gid]}
     assert "denied" in run("ls", machine.state / "ledger-accounts", status=2, **staff)
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     machine.config.write_text(f"serve_port = {port}\n{machine.config.read_text()}")
     with machine.service("flavorwatch-serve"):
-        for address, words in ("/login", b"Password"), ("/static/review.js", b"keydown"):
-            with closing(HTTPConnection("127.0.0.1", port)) as connection:
-                connection.request("GET", address)
-                assert words in connection.getresponse().read()
+        assert "Password" in Visitor(port).get("/login")
     return "they are served with the daemon stopped; staff cannot read the accounts"
 
 
@@ -141,7 +178,23 @@ def check_package(programs, folder):
     run(programs / "python", "-c", "import sklearn", status=1)
     assert "simulated" in run(programs / "flavorwatch", "demo", "--dir", folder).lower()
     assert query(folder / "ledger", "FROM predictions WHERE status = 'ok'")
-    return "the bundles are there and the demo runs, without scikit-learn"
+    ledger, port = ("--ledger", folder / "ledger"), free_port()
+    adding = "accounts", "add", "reviewer", "--role", "reviewer", *ledger
+    run(programs / "flavorwatch", *adding, input=f"{PASSWORD}\n")
+    serving = programs / "flavorwatch", "serve", "--port", str(port), *ledger
+    with subprocess.Popen(serving, env=CLEAN, cwd="/", stdout=subprocess.PIPE, text=True) as server:
+        try:
+            assert server.stdout.readline().startswith("Serving")
+            (visitor := Visitor(port)).log_in("reviewer")
+            kinds = visitor.tour()
+        finally:
+            server.terminate()
+    assert kinds >= {"/lot", "/runs", "/trends", "/certificate", "/static/review.css"}, kinds
+    static = sum(kind.startswith("/static/") for kind in kinds)
+    return (
+        "without scikit-learn, the demo runs and `serve` gives "
+        f"{len(kinds) - static} kinds of page and {static} static files"
+    )
 
 
 def steps(machine):
@@ -173,13 +226,19 @@ def steps(machine):
     data = contents(machine.state, machine.config.parent)
     machine.install("--uninstall")
     assert contents(machine.state, machine.config.parent) == data
-    assert not any(path.exists() for path in (programs.parent, machine.unit, machine.command))
+    assert not any(path.exists() for path in (programs.parent, machine.command))
+    assert list(machine.unit.parent.iterdir()) == []
     yield "Uninstallation", "the data are untouched"
     run(sys.executable, "-m", "venv", environment := machine.folder / "from-git")
     pins = "--constraint", harness.PROJECT / "constraints.txt"
-    run(
-        environment / "bin/pip", "install", "--no-compile", *pins, f"git+{harness.PROJECT.as_uri()}"
-    )
+    # With core.symlinks off, git checks out as it does on Windows.
+    no_links = {
+        "GIT_CONFIG_COUNT": "1",
+        "GIT_CONFIG_KEY_0": "core.symlinks",
+        "GIT_CONFIG_VALUE_0": "false",
+    }
+    url = f"git+{harness.PROJECT.as_uri()}"
+    run(environment / "bin/pip", "install", "--no-compile", *pins, url, env=CLEAN | no_links)
     yield "Local git URL", check_package(environment / "bin", machine.folder / "demo-from-git")
 
 
