@@ -28,7 +28,7 @@ def integrate_between(
 ) -> CompoundSignal:
     """Return the quantifier's area between two times, with drop lines to its baseline.
 
-    A peak that rides on another's tail is skimmed off it by a straight line. `whole` is the area
+    A peak that rides on another's tail is skimmed off it, as the integrator would. `whole` is the area
     that the run's area percents are shares of.
     """
     channel = _channel(survey, method, compound, limits_s)
@@ -126,11 +126,8 @@ def _between(detection: Detection, limits_s: Span) -> tuple[Floats, Floats, Floa
     inside = trace.times_s[(limits_s[0] < trace.times_s) & (trace.times_s < limits_s[1])]
     times_s = np.array([limits_s[0], *inside, limits_s[1]])
     counts, baseline = (
-        np.interp(times_s, trace.times_s, y) for y in (trace.counts, trace.baseline)
+        np.interp(times_s, trace.times_s, y) for y in (trace.counts, detection.floor)
     )
-    peak = _tallest(detection, limits_s)
-    if peak is not None and peak["floor"] > trace.baseline[peak["apex"]] + 3 * peak["noise"]:
-        baseline = np.interp(times_s, limits_s, counts[[0, -1]])
     return times_s, counts, baseline
 
 

@@ -10,17 +10,14 @@ _LEAST_SHOWN = 0.02
 
 def evidence_of(peak: Candidate, detection: Detection) -> PeakEvidence:
     """Return a peak's limits, baseline, ratios, match and fitted parts."""
-    start, apex, end, _, _, _, _, floor, _ = detection.peaks[peak.row].item()
+    start, _, end, *_ = detection.peaks[peak.row].item()
     trace, share = detection.chromatogram, peak.share
-    # A skimmed peak stands on a pedestal, which meets the trace at its limits.
-    pedestal = floor > trace.baseline[apex] + peak.noise
-    levels = trace.counts if pedestal else trace.baseline
     return PeakEvidence(
         apex_s=round(peak.rt_s, 2),
         start_s=round(trace.times_s.item(start), 2),
         end_s=round(trace.times_s.item(end), 2),
-        baseline_start=_rounded(levels.item(start)),
-        baseline_end=_rounded(levels.item(end)),
+        baseline_start=_rounded(detection.floor.item(start)),
+        baseline_end=_rounded(detection.floor.item(end)),
         width_s=_rounded(share.part.width_s if share else peak.width_s),
         ratios=tuple(IonRatio(r.mz, round(r.value, 3), r.expected) for r in peak.ratios),
         match=round(share.match, 3) if share and share.match is not None else None,

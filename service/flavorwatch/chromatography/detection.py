@@ -25,12 +25,14 @@ _DYNAMIC_RANGE = 1e6
 class Detection:
     """A trace, its noise (a standard deviation at each point) and its peaks in order of time.
 
-    Each point is the mean of `scans_a_point` scans.
+    Each point is the mean of `scans_a_point` scans. Peaks are measured from `floor`, which is the
+    baseline, or the tail or hump that they were skimmed off.
     """
 
     chromatogram: Chromatogram
     noise: Floats
     peaks: PeakTable
+    floor: Floats
     scans_a_point: int
 
 
@@ -62,7 +64,9 @@ def detect(
         Detection(
             Chromatogram(times_s, counts, baseline),
             noise,
-            _peaks(times_s, counts - baseline, baseline, noise, local_noise(bumps, noise), weights),
+            *_peaks(
+                times_s, counts - baseline, baseline, noise, local_noise(bumps, noise), weights
+            ),
             scans_a_point,
         )
         for counts, baseline, noise, bumps in zip(traces, levels, noises, rough, strict=True)
@@ -77,7 +81,7 @@ def _smoothing_kernel(width_points: float) -> Floats:
 
 def _peaks(
     times_s: Floats, excess: Floats, baseline: Floats, noise: Floats, local: Floats, weights: Floats
-) -> PeakTable:
+) -> tuple[PeakTable, Floats]:
     smooth = _smoothed(excess, weights)
     turns = turning_points(smooth, _NOISE_DEVIATIONS * local)
     peaks = np.zeros(turns.size // 2, PEAK_ROW)
@@ -86,7 +90,7 @@ def _peaks(
     peaks["noise"], peaks["floor"] = noise[apexes], baseline[apexes] + pedestal[apexes]
     measure(times_s, excess - pedestal, smooth - pedestal, peaks)
     clear = np.minimum(peaks["height"], smooth[apexes]) > _NOISE_DEVIATIONS * peaks["noise"]
-    return peaks.compress(clear & (peaks["area"] > 0))
+    return peaks.compress(clear & (peaks["area"] > 0)), baseline + pedestal
 
 
 @kernel

@@ -67,6 +67,12 @@ def test_limits_round_a_clean_peak_give_the_automatic_numbers(shipped):
     assert linalool(shipped, "area")[0] == pytest.approx(automatic[2] / 2, rel=0.1)
 
 
+def test_a_person_gets_a_drop_line_in_the_valley_beside_an_equal(bench):
+    day_with(bench, "a", peaks((80, 50), (86, 45)))
+    bench("integrate", "A", "linalool", "--from", 74, "--to", 83.2, *WHY)
+    assert linalool(bench, "amount")[0] == pytest.approx(50, rel=0.06)
+
+
 def test_a_peak_marked_absent_fails_a_minimum(shipped):
     shipped("integrate", "A", "linalool", "--absent", *WHY)
     assert linalool(shipped, "c.status, amount") == ("not_detected", None)
