@@ -70,7 +70,7 @@ def kept_scans(store: Store, job: Job) -> KeptScans | None:
         return None
     run_id = job.known.run_id
     packed = read_scans(store.layout, run_id, store.glance().find(ScansRecord, run_id))
-    return KeptScans(packed, job.known.at) if packed else None
+    return KeptScans(packed, job.known.at, job.known.source.dated) if packed else None
 
 
 def _resolves(state: LedgerState, job: Job, seen: Arrival) -> bool:

@@ -27,10 +27,11 @@ class Ladder:
 
 @dataclass(frozen=True)
 class KeptScans:
-    """A run as the ledger keeps it, with the time that it has there."""
+    """A run as the ledger keeps it, with the time that it has there: its own, if `dated`."""
 
     packed: bytes
     acquired_at: datetime
+    dated: bool = True
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ def measure(
     from flavorwatch.readers.packed import pack, unpack
 
     run = read_run(source) if isinstance(source, Path) else unpack(source.packed)
-    if isinstance(source, KeptScans) and not (zone and run.acquired_at):
+    if isinstance(source, KeptScans) and not (run.acquired_at and (zone or not source.dated)):
         acquired_at = source.acquired_at
     elif run.acquired_at:
         acquired_at = clock.to_utc(run.acquired_at, zone)

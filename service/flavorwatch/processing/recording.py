@@ -116,9 +116,10 @@ def _processed(
     analysis, patterns = measured.analysis, arrival.processing.name_patterns
     source = _source(change, arrival, measured.acquired_at, RunStatus.PROCESSED)
     if known and known.was_read:
-        # It keeps its name, and also its time unless a zone is given for that.
+        # It keeps its name, and also its time unless that is read at last or a zone is given.
         named = row_from_name(known.source.file_name, patterns) if patterns else known.source.named
-        at = measured.acquired_at if measured.dated and arrival.processing.zone else known.at
+        is_newly_timed = measured.dated and (arrival.processing.zone or not known.source.dated)
+        at = measured.acquired_at if is_newly_timed else known.at
         source = replace(
             known.source, acquired_at=at, processed_at=source.processed_at, named=named
         )

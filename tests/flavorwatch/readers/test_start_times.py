@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 import pytest
 from support.lab import START
 
+from flavorwatch.processing.measuring import KeptScans, measure
 from flavorwatch.readers.start_times import read_start
 
 
@@ -92,3 +93,14 @@ def test_a_run_with_an_unreadable_stamp_is_flagged_and_measured_but_does_not_shi
         "SELECT count(amount) > 0 FROM compounds JOIN runs USING (run_id) WHERE NOT dated"
     ) == [(True,)]
     assert lab.query("SELECT sample_id FROM gates WHERE gate = 'qc' AND NOT met") == [("odd",)]
+
+
+def test_a_run_whose_stamp_was_not_understood_takes_its_time_when_read_again(lab, monkeypatch):
+    path, start = lab.write("a"), START.replace(tzinfo=None)
+    with monkeypatch.context() as earlier_release:
+        earlier_release.setattr("flavorwatch.readers.mzml_header.read_start", lambda *_: None)
+        lab.add(written(path, "2025-08-20"))
+    lab.add(path, again=True)
+    assert lab.query("SELECT acquired_at, dated FROM runs") == [(start, True)]
+    kept = KeptScans(lab.arrival(path).outcome.scans, datetime(2025, 8, 20), dated=False)
+    assert measure(kept, None, (), None).acquired_at == start
