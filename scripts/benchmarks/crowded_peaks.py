@@ -1,4 +1,4 @@
-"""Amounts beside an unlisted neighbour, on semi-simulated runs: the figures of docs/signal.md.
+"""Amounts beside an unlisted neighbour, on semi-simulated runs, for docs/reference/peaks.md.
 
 Twelve compounds with library spectra are added to real runs, and a method is proposed from ten of
 those. In other runs each compound then gets a neighbour that gives 30 to 150% as much on its
@@ -8,7 +8,7 @@ quantifier, 0.3 to 1.2 peak widths away. A third of the neighbours are isomers w
 
 The defaults were chosen with --development, which uses one half of the spectra and of the Piper
 runs. Without it the other halves are used, and the Stachys runs too. With --lists it counts the
-names that a list of times gives to the wrong peaks, for docs/propose.md.
+names that a list of times gives to the wrong peaks, for docs/reference/proposing.md.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""The accuracy figures of docs/signal.md and docs/propose.md, from the runs in ../shared/data."""
+"""The figures of peaks.md and proposing.md in docs/reference, from the runs in ../shared/data."""
 
 from collections import Counter
 from dataclasses import replace
