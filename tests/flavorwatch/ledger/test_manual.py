@@ -86,7 +86,7 @@ print(json.dumps([duckdb.__version__, rows]))
 """
 
 
-@pytest.mark.parametrize("version", ["1.4.0", "1.5.6"])
+@pytest.mark.parametrize("version", ["1.4.0" if sys.version_info < (3, 14) else "1.4.2", "1.5.6"])
 def test_an_older_client_gets_the_same_rows_from_every_view(filled, version):
     if not (client := Path(sys.prefix, "clients", version)).is_dir():
         pytest.skip(f"needs DuckDB {version}, which scripts/test installs")
