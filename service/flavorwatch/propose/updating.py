@@ -91,7 +91,7 @@ def _in_words(compound: Compound, keys: dict[str, Any]) -> list[str]:
         if old != new
     ]
     for key, word in ("retention_index", "index"), ("width_s", "width"):
-        if key in keys:
+        if key in keys and keys[key] != getattr(compound, key):
             changes.append(f"{word} from {getattr(compound, key):g} to {keys[key]:g}")
     if "spectrum" in keys:
         spectra = dict(compound.spectrum), dict(keys["spectrum"])

@@ -18,7 +18,8 @@ _TOO_WEAK = 10.0
 class Screen:
     """What matters in a lot, largest first: `unexpected` is new or far higher, and over the limit.
 
-    `doubt` says why finding nothing would prove little, if that is so.
+    `doubt` says why finding nothing would prove little, if that is so. It `is_void` if the cause
+    lies in the run itself, and not in the number of good lots.
     """
 
     unexpected: tuple[Finding, ...]
@@ -26,6 +27,7 @@ class Screen:
     limit_percent: float
     against_internal_standard: bool
     doubt: str | None = None
+    is_void: bool = False
 
 
 def screen(
@@ -41,15 +43,15 @@ def screen(
     unexpected = sorted(placed.unexpected(limit, blanks), key=lambda each: -each.size_percent)
     missing = sorted(placed.missing(limit), key=lambda each: -each.usual_percent[1])
     by_standard = standard.lots.by_internal_standard and lot.internal_standard is not None
-    doubt = _doubt(lot, standard, placed)
-    return Screen(tuple(unexpected), tuple(missing), limit, by_standard, doubt)
+    few = f"too few good lots to judge by: {standard.references} of {FEWEST_REFERENCES}"
+    fault = _fault(lot, standard, placed)
+    doubt = fault or (few if standard.too_few else None)
+    return Screen(tuple(unexpected), tuple(missing), limit, by_standard, doubt, bool(fault))
 
 
-def _doubt(lot: Composition, standard: GoldStandard, placed: PlacedLot) -> str | None:
+def _fault(lot: Composition, standard: GoldStandard, placed: PlacedLot) -> str | None:
     if lot.mz_range is None:
         return "the run has selected ions only, and a taint need have none of them"
-    if standard.too_few:
-        return f"too few good lots to judge by: {standard.references} of {FEWEST_REFERENCES}"
     if placed.shared < _FEWEST_LANDMARKS_SHARE * len(standard.lots.landmarks):
         return "the run shares few peaks with the good lots"
     if placed.faintest * standard.lots.narrow_s > _TOO_WEAK * standard.limit_percent:

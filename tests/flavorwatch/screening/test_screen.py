@@ -201,6 +201,8 @@ def test_an_empty_or_weak_run_is_in_doubt_and_empty_good_lots_know_nothing():
     empty = lot(peaks=())
     assert "shares few peaks" in screen(empty, standard()).doubt
     assert "far weaker" in screen(lot(gain=0.01), standard()).doubt
+    assert screen(lot(gain=0.01), learn([lot(), lot()])).is_void
+    assert not screen(lot(), learn([lot(), lot()])).is_void
     assert compare(empty, standard()).similarity == 0
     assert len(screen(lot(), learn([empty])).unexpected) == len(OIL)
     assert compare(empty, learn([empty])).differences == ()

@@ -77,9 +77,8 @@ class ExaminedRun:
         found = screen(
             lot, standard, blanks=self._blanks, limit_percent=gold.references.limit_percent
         )
-        # Too few references are remarked on. Any other doubt is of the run itself.
         short = _cut_short(lot, standard)
-        is_void = short or (found.doubt and (not standard.too_few or lot.mz_range is None))
+        is_void = short or found.is_void
         return ScreenRecord(
             status=ScreenStatus.NOT_SCREENED if is_void else ScreenStatus.SCREENED,
             reason=short or found.doubt,
