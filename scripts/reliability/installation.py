@@ -66,7 +66,7 @@ class Visitor:
         due, seen = [self.home], set()
         for address in due:
             path = urlsplit(address).path
-            kind = path if path.startswith("/static/") else "/" + path.split("/")[1]
+            kind = path if path.startswith("/static/") else "/" + path[1:].partition("/")[0]
             if address.startswith(self.home) and kind not in seen:
                 seen.add(kind)
                 page = self.get(address)
