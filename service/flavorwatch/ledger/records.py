@@ -191,6 +191,8 @@ class AmendmentRecord(Body):
     role: Role | None = None
     values: dict[str, str] = field(default_factory=dict)
     excluded: bool = False
+    excluded_by: str | None = None
+    excluded_why: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

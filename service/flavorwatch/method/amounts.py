@@ -111,6 +111,8 @@ def _in_vial(
         return result
     reading = Reading(signal, standard_of(compound, signals))
     result = replace(result, unit=method.unit_of(compound))
+    if reading.standard and reading.standard.integrated_by and not signal.integrated_by:
+        result = _flagged(result, AmountFlag.MANUAL_INTEGRATION)
     if curve:
         return _by_curve(result, reading, curve)
     return _by_factor(result, reading, method, compound)

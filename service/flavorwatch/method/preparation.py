@@ -62,10 +62,14 @@ class Preparation:
 def preparation_of(values: Mapping[str, str]) -> Preparation:
     """Return what a sheet's row says of its preparation. A wrong value raises a ValueError."""
     stated: dict[str, float] = {}
+    # ChemStation writes both a multiplier and a dilution, and leaves the unused one at 1.
+    has_both = "multiplier" in map(str.casefold, values)
     for column, text in values.items():
         field, unit = _meaning(column)
         if field and not is_missing(text):
             number = _quantity(column, text, field, unit)
+            if has_both and (field, number) == ("dilution", 1):
+                continue
             if not math.isclose(stated.setdefault(field, number), number):
                 raise ValueError(f"{column} disagrees with another column. Keep one of them.")
     return Preparation(**stated)

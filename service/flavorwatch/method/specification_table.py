@@ -80,7 +80,7 @@ def import_specifications(method_file: Path, table_file: Path, *, replace: bool)
 
 def read_specifications(path: Path, method: Method) -> list[Specification]:
     """Read a table with a row for each limit, or reject it whole with the line and the remedy."""
-    table = read_table(path, keys=(*_HEADERS["compound"], "target"))
+    table = read_table(path, keys=(*_HEADERS["compound"], "target"), percents=False)
     columns = _columns(table)
     for column in columns.values():
         for row, text in enumerate(table.texts(column)):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from flavorwatch.digests import digest
@@ -63,11 +63,11 @@ def correct(change: Change, name: str, correction: Correction) -> None:
             _check_column(
                 column, state.method(run.method) if run.method else None, role or run.role
             )
-        amendment = AmendmentRecord(
-            clean_text(correction.sample_id or "") or old.sample_id,
-            role,
-            overlay([old.values, values]),
-            old.excluded if correction.excluded is None else correction.excluded,
+        amendment = replace(
+            old if correction.excluded is None else _exclusion(change, correction),
+            sample_id=clean_text(correction.sample_id or "") or old.sample_id,
+            role=role,
+            values=overlay([old.values, values]),
         )
         for each in exports:
             change.put(each.run_id, amendment)
@@ -86,6 +86,14 @@ def add_maintenance(change: Change, done_at: datetime, work: str) -> None:
     change.put(digest((done_at, work)), MaintenanceRecord(done_at, work))
 
 
+def _exclusion(change: Change, correction: Correction) -> AmendmentRecord:
+    """Return an amendment that excludes or includes a run. The reason outlasts later amendments."""
+    if not correction.excluded:
+        return AmendmentRecord()
+    author = change.author
+    return AmendmentRecord(excluded=True, excluded_by=author.who, excluded_why=author.why)
+
+
 def _excuse(change: Change, name: str, correction: Correction) -> bool:
     """Exclude or restore the listed runs of a name that never came, if there are any."""
     state, worklist = change.state, Worklist(change.state)
@@ -93,7 +101,7 @@ def _excuse(change: Change, name: str, correction: Correction) -> bool:
     if not unrun or state.runs.find(name) or state.runs.of_sample(name):
         return False
     for row in unrun:
-        change.put(excuse_key(row), AmendmentRecord(excluded=bool(correction.excluded)))
+        change.put(excuse_key(row.sheet, row.row), _exclusion(change, correction))
     return True
 
 

@@ -66,7 +66,10 @@ def drop_point(change: Change, name: str, wanted: str, *, restore: bool) -> None
 def _subject(state: LedgerState, name: str, wanted: str) -> tuple[RunSummary, Method, Compound]:
     run = state.runs.exports(one_run(state, name))[0]
     if not (run.signal and run.method):
-        raise UserError(f"{name} has no compounds. Process it with a method first.")
+        raise UserError(
+            f"{name} has no method of its own, and so no compounds. Process it with one or, if "
+            "you have several, name it with `flavorwatch amend --set method=NAME`."
+        )
     method = state.method(run.method)
     if (compound := method.find(wanted)) is None:
         hint = suggestion(wanted, (each.name for each in method.compounds))

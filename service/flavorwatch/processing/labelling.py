@@ -1,6 +1,7 @@
 """Giving every export of an injection the label that its names, sheets and amendments make."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from flavorwatch.ledger.records import AmendmentRecord, FileRecord
@@ -19,11 +20,11 @@ def amendment_of(state: LedgerState, exports: Sequence[RunSummary]) -> Amendment
     # One that awaits its commit has no number yet, and is the latest.
     made = [each.body for each in sorted(found, key=lambda each: each.seq or float("inf"))]
     ids, roles = [a.sample_id for a in made if a.sample_id], [a.role for a in made if a.role]
-    return AmendmentRecord(
-        ids[-1] if ids else None,
-        roles[-1] if roles else None,
-        overlay(each.values for each in made),
-        any(each.excluded for each in made),
+    return replace(
+        next((each for each in made if each.excluded), AmendmentRecord()),
+        sample_id=ids[-1] if ids else None,
+        role=roles[-1] if roles else None,
+        values=overlay(each.values for each in made),
     )
 
 

@@ -19,7 +19,7 @@ from flavorwatch.ledger.records import (
 from flavorwatch.ledger.runs import RunSummary
 from flavorwatch.ledger.state import LedgerState
 from flavorwatch.release.gates import runs_of
-from flavorwatch.samples.keys import folder_name
+from flavorwatch.samples.keys import file_stem, folder_name
 from flavorwatch.wording import listing
 
 
@@ -31,6 +31,7 @@ def runs_named(state: LedgerState, name: str) -> list[RunSummary]:
         state.runs.where("run_id = ?", name),
         [run for run in by_file if run.source.file_name == name],
         [run for run in by_sample if run.sample_id == name],
+        [run for run in by_file if file_stem(run.source.path) == name],
         by_sample,
         [run for run in by_file if folder_name(run.source.path) == folder_name(name)],
         by_file,

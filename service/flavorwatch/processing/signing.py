@@ -14,9 +14,12 @@ def sign(change: Change, name: str, account: str | None) -> None:
     sample_id = sample_named(change.state, name)
     sample = change.state.get(SampleRecord, sample_id)
     if unmet := [g for g in sample.gates if not g.met and g.name is not GateName.SIGN_OFF]:
+        remedy = "Put that right, or release it with a reason."
+        if unmet[0].name is GateName.SPECIFICATION:
+            remedy = "No release overrides a specification: correct it, or reject the lot."
         raise UserError(
             f"{sample_id} cannot be signed while its gate {unmet[0].name} is unmet: "
-            f"{unmet[0].reason} Put that right, or release it with a reason."
+            f"{unmet[0].reason} {remedy}"
         )
     if sample.sign_off is SignOff.TWO_PEOPLE and not account:
         raise UserError(

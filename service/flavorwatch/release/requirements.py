@@ -1,7 +1,9 @@
 """Which specifications a lot must meet, given the product and the customers on its sheet."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from typing import NamedTuple
 
 from flavorwatch.method.definition import Method, Specification
@@ -23,6 +25,8 @@ __all__ = [
 
 PRODUCT_COLUMNS = frozenset({"product", "productname"})
 CUSTOMER_COLUMNS = frozenset({"customer", "customers", "customername", "client"})
+# One firm may both sell to the lab and buy from it.
+_SOURCE = re.compile("supplier|vendor|grower|producer|manufacturer|source|origin")
 
 
 class Gap(NamedTuple):
@@ -83,6 +87,7 @@ def requirements_of(methods: Sequence[Method], rows: Sequence[Mapping[str, str]]
             for method in versions
         ]
         applying += chosen
+        gaps += _misheaded(versions, rows, products, customers)
         if fault := known and _product_fault(taken, known):
             gaps.append(Gap(fault))
         else:
@@ -103,6 +108,32 @@ def _cells(rows: Sequence[Mapping[str, str]], columns: frozenset[str]) -> Iterat
 
 def _is_among(name: str | None, names: Iterable[str]) -> bool:
     return name is None or name_key(name) in map(name_key, names)
+
+
+def _misheaded(
+    versions: Sequence[Method],
+    rows: Sequence[Mapping[str, str]],
+    products: Sequence[str],
+    customers: Sequence[str],
+) -> Iterator[Gap]:
+    """Yield each column that seems to name the product or the customer under another header.
+
+    Passed over, it would leave the lot with laxer limits than its own.
+    """
+    known = {name_key(each) for method in versions for each in method.all_customers}
+    has_products = any(method.all_products for method in versions)
+    for column, text in sorted({cell for row in rows for cell in row.items()}):
+        key = column_key(column)
+        if has_products and not products and get_close_matches(key, ["product"], cutoff=0.85):
+            what = "product"
+        elif not (customers or _SOURCE.search(key)) and known & {*map(name_key, text.split(";"))}:
+            what = "customer"
+        else:
+            continue
+        yield Gap(
+            f"It names no {what}, though its column {column!r} says {text}. "
+            f"Head that column {what}, or fill in one that is."
+        )
 
 
 def _product_fault(products: Sequence[str], known: Sequence[str]) -> str | None:

@@ -17,6 +17,7 @@ from flavorwatch.ledger.outcomes import (
     worst,
 )
 from flavorwatch.ledger.records import RunRecord, SampleRecord
+from flavorwatch.method.definition import Method
 from flavorwatch.method.derived import compounds_in
 from flavorwatch.method.preparation import preparation_of
 from flavorwatch.method.results import CompoundResult, CompoundStatus
@@ -83,6 +84,7 @@ def with_results(
             conformities += judge_predictions(each, trusted)
     gaps, customers = requirements.gaps, requirements.customers
     contents = [combine_compounds([*own.values()], tolerance_percent) for own in compounds.values()]
+    contents = [_with_standards_mark(each, contents, requirements.methods) for each in contents]
     sample = replace(
         sample,
         specification=_verdict(conformities, gaps) if conformities or gaps else None,
@@ -120,6 +122,18 @@ def counted_results(
 
 def _mean(values: Values, name: str, quantity: str) -> float | None:
     return mean_of_all([each.number for each in values.of(name, quantity).values()])
+
+
+def _with_standards_mark(
+    content: Content, contents: Sequence[Content], methods: Sequence[Method]
+) -> Content:
+    """Mark an amount as a person's if its internal standard was integrated by hand."""
+    if content.integrated_by or content.amount is None:
+        return content
+    by_hand = {each.compound: each.integrated_by for each in contents if each.integrated_by}
+    found = filter(None, (method.find(content.compound) for method in methods if by_hand))
+    people = (by_hand.get(each.internal_standard or "") for each in found)
+    return replace(content, integrated_by=next(filter(None, people), None))
 
 
 def _with_odor(content: Content, values: Values) -> Content:

@@ -51,7 +51,7 @@ def judge_compound(
     if specification.unit:
         replicates = [each.in_unit(specification.unit) for each in replicates]
     units = {each.unit for each in replicates if each.unit or each.number is not None}
-    unit = min(filter(None, units), default=None)
+    unit = min(filter(None, units), default=specification.unit)
     subject = f"{specification.compound} {quantity}{f' ({unit})' if unit else ''}"
     unjudged = _unjudged(
         f"{specification.compound} (ratio by {quantity})" if is_ratio else subject, specification

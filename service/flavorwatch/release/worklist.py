@@ -1,11 +1,17 @@
 """What the sheets list for a sample, and whether it has been run."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import chain, takewhile
 
 from flavorwatch.digests import digest
 from flavorwatch.ledger.outcomes import GateName
-from flavorwatch.ledger.records import AmendmentRecord, CalibrationRecord
+from flavorwatch.ledger.records import (
+    AmendmentRecord,
+    CalibrationRecord,
+    SheetRecord,
+    WithdrawalRecord,
+)
 from flavorwatch.ledger.runs import RunSummary
 from flavorwatch.ledger.state import LedgerState
 from flavorwatch.method.definition import Method
@@ -14,17 +20,21 @@ from flavorwatch.release.objections import Objection
 from flavorwatch.samples.columns import column_meaning
 from flavorwatch.samples.keys import file_key, folder_name
 from flavorwatch.samples.methods import Clues, assign
-from flavorwatch.samples.saves import ListedRow
-from flavorwatch.samples.sheet import Role
+from flavorwatch.samples.saves import ListedRow, SavedSheet
+from flavorwatch.samples.sheet import Role, SheetRow
 from flavorwatch.samples.vendors import is_of_injection, stated_methods
 from flavorwatch.wording import listing
 
 _WORDS = {Role.QC: "QC", Role.BLANK: "Blank", Role.CALIBRATION: "Calibrant"}
 
 
-def excuse_key(row: ListedRow) -> str:
+def excuse_key(sheet: SavedSheet, row: SheetRow) -> str:
     """Return the key of the amendment by which a listed run is no longer awaited."""
-    return f"{row.sheet.key}/{file_key(str(row.row.file))}"
+    return f"{sheet.key}/{file_key(str(row.file))}"
+
+
+def _vial(row: SheetRow) -> tuple[object, ...]:
+    return file_key(row.file or ""), row.sample_id, row.role or Role.SAMPLE
 
 
 def level_of(method: Method, values: dict[str, str]) -> str:
@@ -120,8 +130,7 @@ class Worklist:
         """Object to a row if none of the runs found for it was read, and nobody has excused it."""
         if any(run.was_read or run.excluded for run in found):
             return
-        excuse = self._state.find(AmendmentRecord, excuse_key(row))
-        if not (excuse and excuse.excluded):
+        if not self._is_excused(row):
             what = f"{_WORDS.get(row.row.role or Role.SAMPLE, 'Replicate')} {row.row.file}"
             state = "could not be read" if found else "has not arrived"
             yield Objection(
@@ -129,6 +138,24 @@ class Worklist:
                 f"{what}, which {row.sheet.name} lists, {state}. "
                 "Run it, correct the sheet, or exclude it.",
             )
+
+    def _is_excused(self, row: ListedRow) -> bool:
+        """Tell whether a person's last word excuses a row, on any save of its sheet that had it."""
+        said = [
+            record
+            for save, _ in self._sheets.saves(row.sheet.name)
+            if (record := self._state.record(AmendmentRecord, excuse_key(save, row.row)))
+            and self._in_place_of(save.key) == row.sheet.key
+            and _vial(row.row) in map(_vial, self._state.get(SheetRecord, save.key).rows)
+        ]
+        # One that awaits its commit has no number yet, and is the latest.
+        return bool(said) and max(said, key=lambda each: each.seq or math.inf).body.excluded
+
+    def _in_place_of(self, key: str) -> str:
+        """Return the save of a sheet that is in force, given it or one that it has replaced."""
+        while (withdrawal := self._state.find(WithdrawalRecord, key)) and withdrawal.replaced_by:
+            key = withdrawal.replaced_by
+        return key
 
     def missing_replicates(self, sample_id: str, runs: Sequence[RunSummary]) -> list[Objection]:
         """Object to the sample's rows that have no run, but for those that a person has filled."""

@@ -30,12 +30,12 @@ _WORDS = {
     "|std(bracket(start|end)?|clear|update)(sample)?|(start|end)bracket",
     Role.LADDER: "(n?alkanes?|ri)(ladder|mix|standard|std)|ladder|n?alkanes?",
     Role.OTHER: "other|tune(check)?|res(p|ponse)check|sys(tem)?suit(ability)?|keyword|program"
-    "|(matrix)?spiked?(dup(licate)?)?",
+    "|(matrix|(matrix)?spiked?)(dup(licate)?)?",
 }
 _ROLE = re.compile("|".join(rf"(?P<{role}>({words})s?\d*)" for role, words in _WORDS.items()))
 # LabSolutions numbers its types, and adds what a standard does to the curve: 1:Standard:(I).
 _NUMBERED = re.compile(r"\d+\s*:([^:]+)(:.*)?")
-_LIKE_A_ROLE = re.compile(r"\b(std|standard|[ck]alib|blan[ck]|qc)", re.IGNORECASE)
+_LIKE_A_ROLE = re.compile(r"\b(std|standard|[ck]alib|blan[ck]|qc)|^\d+:[a-z]", re.IGNORECASE)
 
 
 def role_of(text: str) -> Role | None:
@@ -50,7 +50,10 @@ def role_named(text: str) -> Role:
     """Return the role that some words must name."""
     if role := role_of(text):
         return role
-    raise UserError(f"{text!r} is not a role. {suggestion(text, [role.value for role in Role])}")
+    hint = suggestion(text, [role.value for role in Role])
+    if "control" in text.casefold():
+        hint = "Write qc if it checks the measurement, and else sample."
+    raise UserError(f"{text!r} is not a role. {hint}")
 
 
 def role_column(table: Table, besides: Collection[str | None], *, is_worklist: bool) -> str | None:

@@ -13,14 +13,17 @@ from flavorwatch.tables.workbook import is_workbook, worksheet_grids
 MAX_FILE_MB = 200
 
 
-def read_table(path: Path, *, sheet: str | None = None, keys: Collection[str] = ()) -> Table:
+def read_table(
+    path: Path, *, sheet: str | None = None, keys: Collection[str] = (), percents: bool = True
+) -> Table:
     """Read a table as people save it.
 
     A workbook gives the worksheet named `sheet`, or else its first with data. `keys` are column
     names that the caller expects: a worksheet and a header row that have one are preferred.
+    Without `percents`, a cell that shows 60% and holds 0.6 is refused.
     """
     fallback = None
-    for grid in _grids(Path(path), sheet):
+    for grid in _grids(Path(path), sheet, percents=percents):
         if (header := keyed_header(grid, keys)) is not None:
             return table_under(grid, header)
         if grid.rows and (fallback is None or len(fallback.rows) == 1):
@@ -32,9 +35,9 @@ def read_table(path: Path, *, sheet: str | None = None, keys: Collection[str] = 
     return table_under(fallback, likely_header(fallback))
 
 
-def _grids(path: Path, sheet: str | None) -> Iterable[Grid]:
+def _grids(path: Path, sheet: str | None, *, percents: bool) -> Iterable[Grid]:
     content = read_bytes(path, MAX_FILE_MB)
     if is_workbook(content):
-        return worksheet_grids(content, str(path), sheet)
+        return worksheet_grids(content, str(path), sheet, percents=percents)
     text = decode(content, str(path), "Save the table as 'CSV UTF-8' or as .xlsx.")
     return [delimited_grid(text, str(path))]

@@ -17,7 +17,7 @@ from python_calamine import (
 )
 
 from flavorwatch.errors import UserError
-from flavorwatch.tables.formulas import check_formulas
+from flavorwatch.tables.formulas import check_formulas, check_percents
 from flavorwatch.tables.grid import Grid, check_size
 from flavorwatch.tables.numbers import number_text
 from flavorwatch.tables.text import suggestion
@@ -35,13 +35,17 @@ def is_workbook(content: bytes) -> bool:
     return content.startswith((_ZIP, _OLD_EXCEL))
 
 
-def worksheet_grids(content: bytes, source: str, sheet: str | None) -> Iterator[Grid]:
+def worksheet_grids(
+    content: bytes, source: str, sheet: str | None, *, percents: bool
+) -> Iterator[Grid]:
     """Yield the named worksheet, or else the visible ones, with a ReadMe and its like last."""
     try:
         _check_unpacked_size(content, source)
         with CalamineWorkbook.from_filelike(io.BytesIO(content)) as book:
             for name in _sheet_names(book, source, sheet):
                 check_formulas(content, name, where := f"{source}, sheet {name!r}")
+                if not percents:
+                    check_percents(content, name, where)
                 yield _grid(book, name, where)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise UserError(

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from flavorwatch.ledger.records import SampleRecord
+from flavorwatch.ledger.review_queue import Need
 from flavorwatch.ledger.state import LedgerState
 from flavorwatch.web.badges import Badge, Tone, sample_badge
 from flavorwatch.web.view import View
@@ -25,13 +26,17 @@ _RELEASED = {Badge("Released", Tone.GOOD): "release = 'released' AND concern IS 
 
 @dataclass(frozen=True)
 class Item:
-    """A lot or a file, with the address of its page."""
+    """A lot or a file, with the address of its page.
+
+    It is `settled` if a person holds it, and nothing about it has changed for a week.
+    """
 
     name: str
     address: str
     at: datetime | None = None
     reason: str = ""
     simulated: bool = False
+    settled: bool = False
 
 
 @dataclass(frozen=True)
@@ -80,12 +85,19 @@ def standing_of(state: LedgerState, sample_id: str) -> Badge | None:
 
 
 def _of_samples(view: View, badge: Badge, condition: str) -> Topic:
-    query = f"SELECT sample_id FROM samples WHERE {condition} ORDER BY at DESC, sample_id DESC"
-    ids = [key for (key,) in view.state.rows(f"{query} LIMIT ?", MOST_NAMED)]
+    lots = view.state.rows(
+        "SELECT sample_id, changed_at < ?"
+        " AND (SELECT need FROM queue WHERE sample_id = samples.sample_id) IS ?"
+        f" FROM samples WHERE {condition} ORDER BY at DESC, sample_id DESC LIMIT ?",
+        *(view.now - _WEEK, Need.NOTHING, MOST_NAMED),
+    )
+    lots.sort(key=lambda lot: lot[1])  # The settled ones come last.
     cases = []
-    for key in ids[:MOST_EXPLAINED]:
+    for key, settled in lots[:MOST_EXPLAINED]:
         sample, address = view.state.get(SampleRecord, key), view.links.sample(key)
         reason = sample_badge(sample).reason or ""
-        cases.append(Item(key, address, sample.acquired_at, reason, sample.simulated))
-    older = [Item(key, view.links.sample(key)) for key in ids[MOST_EXPLAINED:]]
+        cases.append(
+            Item(key, address, sample.acquired_at, reason, sample.simulated, bool(settled))
+        )
+    older = [Item(key, view.links.sample(key)) for key, _ in lots[MOST_EXPLAINED:]]
     return Topic(badge.word, badge.tone, cases, older)

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -101,7 +102,7 @@ def certificate(
 
 def sample_record(state: LedgerState, sample_id: str) -> Record[SampleRecord]:
     """Return the record of a sample that a person names."""
-    if record := state.record(SampleRecord, sample_id):
+    if record := state.record(SampleRecord, unicodedata.normalize("NFC", sample_id)):
         return record
     known = state.samples.all()
     hint = suggestion(sample_id, known) if known else "Process its runs first."

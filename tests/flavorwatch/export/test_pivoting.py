@@ -59,11 +59,13 @@ def test_calibrations_say_which_is_in_force_and_what_was_left_out(filled):
     with Ledger(filled.ledger) as ledger:
         ledger.drop_point("new20", "linalool", reason="a bubble")
         ledger.amend("new10", excluded=True, reason="a cracked vial")
+        ledger.amend("new10", values={"vial": "7"}, reason="for the record")
     ((points, left_out),) = filled.query("SELECT points, left_out FROM calibrations WHERE in_force")
     assert points == ["new50.mzML", "new80.mzML", "new100.mzML"]
     why = dict(each.split(".mzML: ") for each in left_out)
     assert why.keys() == {"new20", "unfit", "new10"}
     assert "a bubble" in why["new20"]
+    assert why["new10"].endswith("excluded the run: a cracked vial")
     assert "nonyl acetate is not detected" in why["unfit"]
     assert filled.query("SELECT count(*) FROM calibrations WHERE runs > 0") == [(2,)]
 

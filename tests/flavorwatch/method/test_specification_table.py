@@ -1,8 +1,10 @@
 import pytest
+import xlsxwriter
 from support.lab import METHOD, flavorwatch
 
 from flavorwatch.errors import UserError
-from flavorwatch.method.loading import load_method
+from flavorwatch.method.loading import load_method, parse_method
+from flavorwatch.method.specification_table import read_specifications
 
 OLD = f"""# The lab's own words
 {METHOD}
@@ -64,3 +66,19 @@ def test_a_wrong_table_is_refused_whole(imported, tmp_path, table, message):
     with pytest.raises(UserError, match=message):
         imported(table + "\n")
     assert not (tmp_path / "new.toml").exists()
+
+
+@pytest.mark.parametrize(("shown", "is_read"), [("0%", False), ("0.0 %", False), ('0.0"%"', True)])
+def test_a_limit_that_shows_as_60_percent_is_not_taken_for_0_6(tmp_path, shown, is_read):
+    path, method = tmp_path / "limits.xlsx", parse_method(METHOD, "method")
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["compound", "quantity", "min"])
+        sheet.write_row(
+            1, 0, ["linalool", "area percent", 0.6], book.add_format({"num_format": shown})
+        )
+    if is_read:
+        assert [each.min for each in read_specifications(path, method)] == [0.6]
+    else:
+        with pytest.raises(UserError, match="cell C2: a percentage"):
+            read_specifications(path, method)

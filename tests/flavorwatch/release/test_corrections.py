@@ -84,8 +84,21 @@ def test_integrating_a_split_internal_standard_makes_its_run_sound(bench):
     assert "sound" in bench.unmet()
     bench("integrate", "A", "nonyl acetate", "--from", 108, "--to", 134, *WHY)
     assert bench.shipping() == {"A"}
+    assert linalool(bench, "c.flags") == (["manual_integration"],)
+    assert all(row["remark"].startswith("Integrated by") for row in bench.lims())
     bench("integrate", "A", "nonyl acetate", "--absent", *WHY)
     assert "sound" in bench.unmet()
+
+
+def test_area_percents_go_when_a_person_moves_the_internal_standard_to_another_peak(bench):
+    day_with(bench, "a", peaks((80, 50), standard=((120, 1e6), (148, 8e5))))
+    before = linalool(bench, "area_percent")
+    bench("integrate", "A", "nonyl acetate", "--from", 112, "--to", 130, *WHY)
+    assert linalool(bench, "area_percent") == before != (None,)
+    bench("integrate", "A", "nonyl acetate", "--from", 140, "--to", 156, *WHY)
+    percent, reason = linalool(bench, "area_percent, c.reason")
+    assert percent is None
+    assert "a person moved the peak of nonyl acetate" in reason
 
 
 def test_a_qc_that_is_integrated_is_judged_again_and_its_samples_with_it(bench):

@@ -379,6 +379,37 @@ def test_it_waits_for_a_listed_replicate_or_for_its_exclusion(bench, second):
     assert bench.shipping() == {"A"}
 
 
+def test_an_excuse_outlasts_corrections_to_other_rows_of_its_sheet(bench):
+    rows = [*DAY[:-1], "a2,A,,", DAY[-1]]
+    bench.day(rows, without=["a2"])
+    bench.amend("a2", "--exclude")
+    for known in 51, 49:
+        bench.sheet([*rows[:-1], f"close,,qc,{known}"])
+        assert bench.shipping() == {"A"}
+    bench.sheet([*DAY[:-1], "a2,,blank,", DAY[-1]])
+    assert "Blank a2" in bench.unmet()["complete"]
+    bench.sheet(rows)
+    assert bench.shipping() == {"A"}
+    bench.sheet([*rows[:-1], "close,,qc,52"])
+    bench.amend("a2", "--include")
+    bench.sheet(rows)
+    assert "a2" in bench.unmet()["complete"]
+
+
+def test_a_worklists_unused_multiplier_does_not_contradict_its_dilution(bench):
+    rows = [f"{row},1,{1.5 if row.startswith('a,') else 1}" for row in DAY]
+    bench.day(rows, f"{HEADER},Multiplier,Dilution")
+    assert bench.amount() == pytest.approx(75, abs=2)
+    assert bench.shipping() == {"A"}
+
+
+def test_a_name_finds_what_is_spelt_so_however_its_accent_is_encoded(bench):
+    bench.day([*DAY[:-1], "b,C,,", "c,Cédrat,,", DAY[-1]])
+    assert "Cédrat Released" in bench.certificate("Ce\u0301drat")
+    bench.amend("c", "--exclude")
+    assert bench.shipping() == {"A", "C"}
+
+
 def test_a_mean_does_not_pass_for_an_injection_that_fails(bench):
     bench.day([*DAY[:-1], "a2,A,,", DAY[-1]], a=83, a2=73)
     assert bench.query("SELECT round(value), verdict FROM specifications") == [(78, "fail")]

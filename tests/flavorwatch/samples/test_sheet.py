@@ -42,7 +42,7 @@ def test_a_sheet_as_labs_type_it_is_stored_as_the_clean_one(read, text):
     ("text", "message"),
     [
         ("file,role\na,blank\nb,blnak", "3: 'blnak' is not a role. Did you mean 'blank'"),
-        ("file,role\na,control", "2: 'control' is not a role"),
+        ("file,role\na,Control Sample", "2: 'Control Sample' is not a role. Write qc if"),
         ("file,rol\na,blank\nb,sample", "1: the column 'rol' holds roles"),
         ("run,role\na,sample\nb,blank", "1: no column is named file or sample_id"),
         ("file,role\na,qc\n,blank", "3: the row has no file"),

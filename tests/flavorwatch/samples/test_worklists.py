@@ -29,7 +29,7 @@ def read(tmp_path):
         ("blank", "DoubleBlank, MatrixBlank, Solvent Blank"),
         ("qc", "CC, QC check, Check Standard, 2:Control"),
         ("calibration", "Std Bracket, Std Clear, Start Bracket, Cal. Std., 1:Standard:(I)"),
-        ("other", "TuneCheck, ResponseCheck, MatrixSpikeDup, Sys Suit, 4:Spiked"),
+        ("other", "TuneCheck, ResponseCheck, MatrixSpikeDup, Matrix, Sys Suit, 4:Spiked"),
         (None, "Control, 7:Reference, Probe"),
     ],
 )
@@ -42,6 +42,7 @@ def test_the_vendors_words(role, words):
     [
         "Name,Data File,Type\nA,a,Probe",
         "File Name,Inj Vol,Sample Type\na,1,9:Novel",
+        "file,sample type\na,9:Novel",
         "file,type\na,Kalibrant\nb,Probe",
     ],
 )

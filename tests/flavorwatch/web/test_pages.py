@@ -190,6 +190,20 @@ def test_a_ranking_is_only_a_ranking_on_every_page(wall):
     assert "5.00 only a ranking" in wall.says(Page.SAMPLE, "a")
 
 
+def test_a_lot_that_a_person_has_held_for_a_week_is_only_counted(wall):
+    held = (Gate(GateName.HOLD, False, "Held by the analyst: rejected."),)
+    wall.sample("rejected", Release.HELD, gates=held, changed_at=wall.now)
+    wall.sample("forgotten", Release.HELD, changed_at=wall.now)
+    wall.now += timedelta(days=6)
+    assert "On hold rejected" in wall.says()
+    wall.now += timedelta(days=2)
+    tiles, cases = wall.says().split("Attention")
+    assert "2 On hold" in tiles
+    assert "forgotten" in cases
+    assert "rejected" not in cases
+    assert "rejected" in words(wall.board.site.index.with_name("attention.html"))
+
+
 def test_a_lot_that_may_not_ship_stays_listed(wall):
     for name in "ABC":
         wall.sample(name, Release.UNCHECKED, reason="No QC was run.")

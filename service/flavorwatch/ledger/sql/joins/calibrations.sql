@@ -9,12 +9,13 @@
   SELECT calibration_id, count(*) AS runs FROM used WHERE NOT excluded GROUP BY calibration_id
 ), struck AS (
   -- An excluded calibrant is in no calibration. It is told with those of its nearest neighbour.
-  SELECT gone.file_name || ': A person excluded the run.' AS words,
+  SELECT gone.file_name || ': ' || coalesce(who, 'A person') || ' excluded the run'
+      || coalesce(': ' || why, '') AS words,
     first(kept.run_id ORDER BY abs(epoch(kept.acquired_at - gone.acquired_at)), kept.run_id) AS beside
-  FROM (FROM used WHERE role = 'calibration' AND excluded) AS gone
+  FROM (FROM used LEFT JOIN exclusions USING (run_id) WHERE role = 'calibration' AND excluded) AS gone
   JOIN (FROM used WHERE role = 'calibration' AND NOT excluded) AS kept USING (method)
   WHERE abs(epoch(kept.acquired_at - gone.acquired_at)) <= 86400
-  GROUP BY gone.run_id, gone.file_name
+  GROUP BY gone.run_id, gone.file_name, who, why
 ), excluded AS (
   SELECT calibration_id, list(words ORDER BY words) AS words
   FROM (SELECT DISTINCT calibration_id, unnest(run_ids) AS beside FROM own) JOIN struck USING (beside)
