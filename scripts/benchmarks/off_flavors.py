@@ -94,6 +94,8 @@ def rows(folder):
             found = look()
             title = f"Look back for {what}: in {len(found.lots)} of {found.searched} runs"
             yield f"{title}, against 50 reads", cpu_s(look), sum(map(read_s, paths[:50]))
+        setting = cpu_s(lambda: ledger.set_references([path.name for path in good[1:]]))
+        yield "`reference set` with 1,000 past lots, against 50 reads", setting, 50 * read
 
 
 if __name__ == "__main__":

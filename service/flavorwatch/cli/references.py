@@ -25,7 +25,7 @@ Product = Annotated[
 ]
 _MOST_SHOWN = 20
 _REFERENCES = """
-    SELECT r.method, product, sample_id, file_name, acquired_at, limit_percent, since, left_out
+    SELECT r.method, product, sample_id, file_name, acquired_at, limit_percent, left_out
     FROM reference_lots r LEFT JOIN runs USING (run_id) ORDER BY ALL"""
 _STOPPED = "SELECT sample_id, reason FROM gates WHERE gate = 'screen' AND NOT met ORDER BY 1"
 
@@ -38,13 +38,13 @@ def set_references(
         float | None,
         typer.Option(metavar="PERCENT", help="The least size that counts, if not the learnt one."),
     ] = None,
-    since: Annotated[datetime | None, time_option("Screen only the runs acquired since")] = None,
+    since: Annotated[datetime | None, time_option("Screen past lots back to this time")] = None,
     reason: Reason = "these are good lots",
     who: Who = None,
     ledger: Ledger = None,
     config: Config = None,
 ) -> None:
-    """Name the good lots, in place of any before them, and screen their method's other lots."""
+    """Name the good lots, in place of any before them, and screen their method's recent lots."""
     with opened(ledger, config, who) as records:
         _change(
             records,
@@ -127,7 +127,7 @@ def add_library(
     ledger: Ledger = None,
     config: Config = None,
 ) -> None:
-    """Keep a copy of a library in the ledger, and name every run's components by it."""
+    """Keep a copy of a library in the ledger, and name new and recent runs' components by it."""
     with opened(ledger, config, who, create=True) as records:
         added = records.add_library(file, indices=indices)
     print(f"Added {added.spectra} spectra, {added.indexed} of them with a retention index.")

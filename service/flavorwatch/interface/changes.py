@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import getpass
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -17,13 +18,15 @@ from flavorwatch.interface.reading import LedgerReader, PathText
 
 if TYPE_CHECKING:
     from flavorwatch.processing.batch import Batch
-    from flavorwatch.processing.change import Change
+    from flavorwatch.processing.change import Change, OnSample
     from flavorwatch.processing.comparison import Difference
     from flavorwatch.processing.writer import LedgerWriter
 
 Several = PathText | Sequence[PathText]
 
 _MOST_DIFFERENCES = 10_000
+# Long enough for another process that awaits the ledger to see that it is free.
+_TURN_S = 0.1
 
 
 @dataclass
@@ -151,11 +154,22 @@ class LedgerChanges(LedgerReader):
             change.settle()
         outcome.runs = len(change.reassessed)
         if not self._is_rehearsal:
+            self._screen_backlog(change, hear)
             outcome.refused = self._own_methods().run([], self.author, why).refused
             with self.current() as state:
                 for sample_id in outcome.samples:
                     now = state.get(SampleRecord, sample_id)
                     outcome.samples[sample_id] = now.release, now.reason
+
+    def _screen_backlog(self, change: Change, hear: OnSample) -> None:
+        """Screen the past runs that a change has left, and let new runs in between the commits."""
+        total = len(change.screens.backlog)
+        while backlog := change.screens.backlog:
+            time.sleep(_TURN_S)
+            with self.writer.change(self.author, change.author.why) as change:
+                change.on_sample.append(hear)
+                change.screens.redo_in_turn(backlog)
+            self._progress(total - len(change.screens.backlog), total)
 
     def _finish_upgrade(self) -> None:
         layout = self.layout

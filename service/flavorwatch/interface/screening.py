@@ -38,8 +38,9 @@ class Screening(LedgerChanges):
     ) -> Outcome:
         """Name the good lots of their method, or of one product, in place of any before them.
 
-        All its lots are screened against them, past ones too unless they were acquired before
-        `since`. `limit_percent` replaces the learnt size from which a component is unexpected.
+        New lots are screened against them, and so are recent ones, or all that were acquired
+        `since` a time. Any other is screened when its verdict next changes. `limit_percent`
+        replaces the learnt size from which a component is unexpected.
         The outcome's `notes` say how many count, and why any other is left out.
         """
         from flavorwatch.processing.screening.choosing import set_references

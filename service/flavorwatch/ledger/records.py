@@ -424,14 +424,13 @@ class ScreenRecord(Body):
 class ReferenceRecord(Body):
     """Keyed by method name and product: a person's good lots, or with none their withdrawal.
 
-    They apply to the runs acquired from `since` on. `limit_percent` replaces the learnt limit.
+    `limit_percent` replaces the learnt limit.
     """
 
     method_name: str | None
     product: str | None
     lots: tuple[GoodLot, ...] = ()
     limit_percent: float | None = None
-    since: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -41,7 +41,7 @@ from flavorwatch.processing.screening.upkeep import Screens
 from flavorwatch.processing.truth import check_models
 from flavorwatch.release.checks import check, qcs_beside
 from flavorwatch.release.decisions import injections_of
-from flavorwatch.release.gates import judge
+from flavorwatch.release.gates import judge, runs_of
 from flavorwatch.samples.sheet import Role
 from flavorwatch.scoring.bundle import Bundle
 
@@ -211,6 +211,10 @@ class Change:
         reason = sample.reason if decision else earlier.reason
         as_before = replace(sample, revision=earlier.revision, changed_at=earlier.changed_at)
         if replace(as_before, reason=reason) == earlier:
+            return
+        if self.screens.catch_up(runs_of(state, sample_id)):
+            # No lot gets a new verdict on a screen against earlier references, or against none.
+            self._judge(sample_id)
             return
         is_newly_held = decision and decision.hold and decision.hold not in str(earlier.reason)
         if record and not (earlier.revision or is_newly_held) and _is_same(sample, earlier):

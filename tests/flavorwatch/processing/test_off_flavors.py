@@ -14,6 +14,7 @@ from flavorwatch import Ledger, UserError
 from flavorwatch.daemon.alerts import Alerts
 from flavorwatch.libraries.msp import read_library
 from flavorwatch.processing.arrival import Purpose
+from flavorwatch.processing.screening import past_runs, upkeep
 from flavorwatch.simulate.lemon import GUAIACOL, HEXADECANE, INSTRUMENT, OIL, TERPENES, method_text
 from flavorwatch.simulate.peaks import alkane_ladder
 
@@ -266,15 +267,42 @@ def test_each_product_has_its_own_references(unscreened):
     assert "sound" in lab.shipping()
 
 
-def test_a_limit_and_a_start_narrow_the_screen(unscreened):
+def test_a_limit_narrows_the_screen(unscreened):
     unscreened.run("reference", "set", *GOOD, "--limit", 20)
     assert unscreened.stopped() == {"cut"}
-    later = "reference", "set", *GOOD, "--since", "2027-03-01T11:50+00:00"
-    with pytest.raises(UserError, match="would let cut"):
-        unscreened.run(*later)
-    unscreened.run("amend", "cut", "--hold", *WHY)
-    assert "no longer stops cut" in unscreened.run(*later).output
-    assert unscreened.stopped() == {"smoky"}
+
+
+def test_old_lots_are_screened_only_on_request_or_before_a_new_verdict(unscreened, monkeypatch):
+    lab = unscreened
+    monkeypatch.setattr(past_runs, "FEWEST_RECENT", 1)
+    lab.run("amend", "smoky", "--hold", *WHY)
+    lab.make("recent", GUAIACOL, minute=100 * 24 * 60)
+    assert "9 older runs are screened only if" in lab.run("reference", "set", *GOOD).output
+    assert lab.stopped() == {"recent"}
+    assert "cut" in lab.shipping()
+    assert "not screened" in lab.gate("cut")
+
+    lab.run("amend", "smoky", "--release", *WHY)
+    assert lab.stopped() == {"recent", "smoky"}
+    lab.run("reference", "set", *GOOD, "--since", "2027-01-01")
+    assert lab.stopped() == {"recent", "smoky", "cut"}
+    assert "no longer stops" in lab.run("reference", "set", *GOOD, "--limit", 20).output
+    assert lab.stopped() == {"cut"}
+
+
+def test_past_lots_are_screened_and_named_a_few_to_a_commit(unscreened, monkeypatch):
+    lab = unscreened
+    monkeypatch.setattr(upkeep, "SCREENS_A_COMMIT", 1)
+    lab.run("reference", "set", *GOOD, "--reason", "in turns")
+    assert lab.stopped() == {"cut", "smoky"}
+    turns = lab.query(
+        "SELECT sample_id FROM history h JOIN runs ON key = run_id WHERE kind = 'screen'"
+        " AND why = 'in turns' AND sample_id NOT LIKE 'good%'"
+        " QUALIFY row_number() OVER (PARTITION BY h.recorded_at) = 1 ORDER BY seq"
+    )
+    assert turns == [("smoky",), ("cut",), ("sound",)]
+    lab.run("library", "add", lab.library(HEXADECANE))
+    assert "perhaps hexadecane" in lab.gate("cut")
 
 
 def test_a_revised_method_keeps_its_references(shared):

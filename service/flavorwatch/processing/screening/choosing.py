@@ -8,17 +8,15 @@ from datetime import datetime
 
 from flavorwatch.digests import digest
 from flavorwatch.errors import UserError
-from flavorwatch.ledger.components import GoodLot, ScreenStatus
+from flavorwatch.ledger.components import GoodLot
 from flavorwatch.ledger.records import (
     AcceptanceRecord,
     AmendmentRecord,
-    DecisionRecord,
     GoldStandardRecord,
     LibraryRecord,
     ReferenceRecord,
     ScreenRecord,
 )
-from flavorwatch.ledger.runs import RunSummary
 from flavorwatch.ledger.screens import gold_standards
 from flavorwatch.ledger.state import LedgerState
 from flavorwatch.libraries.search import Library
@@ -31,6 +29,7 @@ from flavorwatch.processing.screening.examining import (
     learnt,
 )
 from flavorwatch.processing.screening.good_lots import key_of, product_of
+from flavorwatch.processing.screening.past_runs import past_runs
 from flavorwatch.processing.screening.picking import component_at
 from flavorwatch.release.requirements import name_key
 from flavorwatch.screening.gold_standard import FEWEST_REFERENCES, learn
@@ -63,20 +62,17 @@ def set_references(
         lots[run.method_name][run.run_id] = lot
     for method_name, own in lots.items():
         chosen = tuple(own[run_id] for run_id in sorted(own))
-        references = ReferenceRecord(method_name, product, chosen, limit_percent, since)
-        change.screens.set_references(key_of(method_name, product), references)
-    stopped = _stopped(state) if since else []
+        references = ReferenceRecord(method_name, product, chosen, limit_percent)
+        change.screens.set_references(key_of(method_name, product), references, since)
     change.settle_runs()
-    for run in stopped:
-        is_dropped = state.get(ScreenRecord, run.run_id).status is ScreenStatus.NO_REFERENCES
-        decision = state.find(DecisionRecord, run.sample_id)
-        if is_dropped and not (decision and decision.release):
-            raise UserError(
-                f"--since would let {run.title} pass with its unexpected component. Give an "
-                "earlier time, or first hold the lot or accept the component."
-            )
     standards = [state.get(GoldStandardRecord, key_of(name, product)) for name in lots]
-    return [note for gold in standards for note in _notes(change, gold)]
+    notes = [note for gold in standards for note in _notes(change, gold)]
+    if spared := change.screens.spared:
+        notes.append(
+            f"{spared} older runs are screened only if their lot's verdict changes. If some of "
+            "those lots are still in stock, repeat this with --since and the date of the oldest."
+        )
+    return notes
 
 
 def withdraw_references(change: Change, product: str | None, method_name: str | None) -> None:
@@ -142,17 +138,10 @@ def accept(
 
 
 def use_library(change: Change, name: str, library: LibraryRecord) -> None:
-    """Record a library or its withdrawal, and have every run's components named again."""
+    """Record a library or its withdrawal, and have the recent runs' components named again."""
     if library != change.state.find(LibraryRecord, name):
         change.put(name, library)
-        resolved = change.state.rows("SELECT run_id FROM resolved WHERE digest NOT NULL")
-        change.screens.redo(run_id for (run_id,) in resolved)
-
-
-def _stopped(state: LedgerState) -> list[RunSummary]:
-    records = state.records(ScreenRecord)
-    keys = [r.key for r in records if any(not each.accepted_by for each in r.body.unexpected)]
-    return [run for run in map(state.runs.get, keys) if run.counts]
+    change.screens.redo_in_turn(past_runs(change.state).due)
 
 
 def _check_percent(percent: float | None, option: str) -> None:

@@ -44,7 +44,7 @@ def choose(standards: Mapping[str, GoldStandardRecord], run: RunSummary) -> Choi
     for key, gold in sorted(standards.items()):
         chosen = gold.references
         is_own = key == key_of(run.method_name, chosen.product)
-        if (is_own or chosen.method_name == run.method_name) and run.at >= (chosen.since or run.at):
+        if is_own or chosen.method_name == run.method_name:
             name = name_key(chosen.product or "")
             keys[name] = key if is_own else keys.get(name, key)
     product = product_of(run)

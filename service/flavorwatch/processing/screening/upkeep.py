@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from datetime import datetime
 
 from flavorwatch.digests import digest
 from flavorwatch.ledger.components import ScreenStatus
@@ -19,50 +20,77 @@ from flavorwatch.ledger.screens import blank_before, gold_standards, resolved_as
 from flavorwatch.ledger.state import Author, LedgerState
 from flavorwatch.processing.screening.good_lots import Choice, choose, gold_standard_of
 from flavorwatch.processing.screening.kept_libraries import library_of
+from flavorwatch.processing.screening.past_runs import past_runs
 from flavorwatch.samples.sheet import Role
 
 _NONE = ScreenStatus.NO_REFERENCES
-_LOTS_OF_METHOD = "SELECT run_id FROM runs WHERE role = 'sample' AND method_name IS ?"
+# New runs wait while a commit is made, and this many screens take a few seconds.
+SCREENS_A_COMMIT = 50
 
 
 class Screens:
-    """The screens of one change."""
+    """The screens of one change.
+
+    A person's change leaves a `backlog` of past runs, newest first, for their command to `redo` in
+    further commits. `spared` counts the lots that were too old for it.
+    """
 
     def __init__(self, state: LedgerState, layout: Layout, author: Author) -> None:
         self._state, self._layout, self._author = state, layout, author
-        self._changed_sets: set[str] = set()
+        self.backlog: list[str] = []
+        self.spared = 0
+        self._changed_sets: dict[str, datetime | None] = {}
         self._redone: set[str] = set()
 
-    def set_references(self, key: str, references: ReferenceRecord) -> None:
-        """Stage a person's good lots."""
+    def set_references(
+        self, key: str, references: ReferenceRecord, since: datetime | None = None
+    ) -> None:
+        """Stage a person's good lots, for the past lots since a time or else the recent ones."""
         self._state.stage(key, references, self._author)
-        self._changed_sets.add(key)
+        self._changed_sets[key] = since
 
     def redo(self, run_ids: Iterable[str]) -> None:
         """Have some runs screened afresh, after a change to the libraries or the acceptances."""
         self._redone.update(run_ids)
+
+    def redo_in_turn(self, run_ids: Iterable[str]) -> None:
+        """Have the first few of some runs screened afresh, and add the rest to the backlog."""
+        run_ids = list(run_ids)
+        self.redo(run_ids[:SCREENS_A_COMMIT])
+        self.backlog += run_ids[SCREENS_A_COMMIT:]
+
+    def catch_up(self, runs: Iterable[RunSummary]) -> bool:
+        """Screen those of some runs that new references spared, and return whether any was."""
+        standards = gold_standards(self._state)
+        return bool(standards) and sum(self._screen(run, standards) for run in runs) > 0
 
     def settle(self, moved: list[RunSummary]) -> None:
         """Stage what follows from a change to some runs, each as it was and as it is."""
         state = self._state
         if not (moved or self._changed_sets or self._redone):
             return
-        due = {run.run_id for run in moved} | self._redone
+        due = {run.run_id for run in moved}
         for blank in (run for run in moved if run.role is Role.BLANK):
             due.update(self._lots_after(blank))
         standards = gold_standards(state)
         concerned = {key for key, gold in standards.items() if _concerns(gold, moved)}
-        for key in sorted(concerned | self._changed_sets):
+        for key in sorted(concerned | self._changed_sets.keys()):
             gold = gold_standard_of(state, chosen := state.get(ReferenceRecord, key))
-            if gold != standards.get(key):
+            versions = chosen, gold.references, standards.get(key, gold).references
+            methods = {each.method_name for each in versions}
+            if is_new := gold != standards.get(key):
                 state.stage(key, gold, self._author)
-                versions = chosen, gold.references, standards.get(key, gold).references
-                for name in {each.method_name for each in versions}:
-                    due.update(run_id for (run_id,) in state.rows(_LOTS_OF_METHOD, name))
+                due.update(gold.run_ids)
+            if key in self._changed_sets:
+                past = past_runs(state, methods, self._changed_sets[key])
+                self.redo_in_turn(past.due)
+                self.spared += past.spared
+            elif is_new:
+                due.update(past_runs(state, methods).due)
         standards = gold_standards(state) if concerned or self._changed_sets else standards
-        for run in map(state.runs.get, sorted(due)):
+        for run in map(state.runs.get, sorted(due | self._redone)):
             self._screen(run, standards)
-        self._changed_sets, self._redone = set(), set()
+        self._changed_sets, self._redone = {}, set()
 
     def _lots_after(self, blank: RunSummary) -> list[str]:
         runs = self._state.runs
@@ -71,7 +99,8 @@ class Screens:
         query = "SELECT run_id FROM runs WHERE role = 'sample' AND at BETWEEN ? AND ?"
         return [run_id for (run_id,) in self._state.rows(query, blank.place.at, end)]
 
-    def _screen(self, run: RunSummary, standards: Mapping[str, GoldStandardRecord]) -> None:
+    def _screen(self, run: RunSummary, standards: Mapping[str, GoldStandardRecord]) -> bool:
+        """Stage a run's screen, and return whether it changed."""
         state, is_lot = self._state, run.role is Role.SAMPLE and run.was_read
         choice = choose(standards, run) if is_lot else Choice()
         gold, resolved = standards.get(choice.key or ""), resolved_as(state, run.run_id)
@@ -87,12 +116,13 @@ class Screens:
                 *(against, choice, record.status, record.reason),
             )
             if earlier and earlier.basis == basis and run.run_id not in self._redone:
-                return
+                return False
             record = replace(self._examine(run, record, gold), basis=basis)
         elif not earlier and record in (ScreenRecord(), ScreenRecord(status=_NONE)):
-            return
+            return False
         if record != earlier:
             state.stage(run.run_id, record, self._author)
+        return record != earlier
 
     def _examine(
         self, run: RunSummary, record: ScreenRecord, gold: GoldStandardRecord | None
