@@ -66,11 +66,15 @@ def unnamed_in(state: LedgerState, runs: Sequence[RunSummary]) -> list[Unnamed |
 
 def in_words(found: Deviation, screen: ScreenRecord) -> str:
     """Describe an unexpected component."""
-    of = screen.internal_standard or "the whole signal"
+    of = screen.internal_standard or "a good lot's whole signal"
     high = found.usual_percent[-1]
-    usual = f"the references hold at most {high:.2g}%" if high else "the references lack it"
-    size = f"{found.size_percent:.3g}% of {of}"
+    usual = f"the references hold at most {_percent(high)}" if high else "the references lack it"
+    size = f"{_percent(found.size_percent)} of {of}"
     return f"an unexpected component at {_title(found)}: it is {size}, and {usual}"
+
+
+def _percent(size: float) -> str:
+    return f"{float(f'{size:.3g}'):g}%"
 
 
 def _title(found: Deviation) -> str:

@@ -17,13 +17,15 @@ _TIMES_THE_BLANK = 3.0
 def is_bleed(component: PureComponent) -> bool:
     """Say whether a component is a siloxane from the column or the septum."""
     ions = Counter(dict(zip(component.mz, component.counts, strict=True)))
-    heavy, light = (
+
+    def share(masses: Sequence[int]) -> float:
         # Silicon's isotopes follow each ion, but cannot stand for it.
-        sum(ions[mass] + min(ions[mass + 1] + ions[mass + 2], ions[mass]) for mass in masses)
-        / component.height
-        for masses in (_SILOXANE_MZ, _SILYL_MZ)
-    )
-    return heavy >= _HEAVY_SHARE and heavy + light >= _BLEED_SHARE
+        held = (mass for mass in masses if mass in ions)
+        counts = (ions[mass] + min(ions[mass + 1] + ions[mass + 2], ions[mass]) for mass in held)
+        return sum(counts) / component.height
+
+    heavy = share(_SILOXANE_MZ)
+    return heavy >= _HEAVY_SHARE and heavy + share(_SILYL_MZ) >= _BLEED_SHARE
 
 
 def is_background(component: PureComponent, blanks: Sequence[Composition]) -> bool:

@@ -18,6 +18,8 @@ _NEAR_WIDTHS, _STRAY_WIDTHS = 1.0, 2.5
 _ION_TOLERANCE, _HAZE = 1.8, 0.002
 # The fit of a large peak leaves pieces, with up to this share of each ion, this far from it.
 _PIECE_SHARE, _PIECE_WIDTHS = 0.35, 1.2
+# Peaks this near may be one component in a good lot, whose ions may be this many times as strong.
+_TOGETHER_WIDTHS, _JOINT_TOLERANCE = 0.5, 1.35
 _STRONG_ION, _LEAST_SCATTER, _DEVIATIONS = 0.05, 0.005, 3.0
 
 
@@ -34,19 +36,15 @@ def excess(peaks: PeakTable, known: PeakTable, most: Floats, faintest: float) ->
 
     `most` says how many times over each known peak may be in a good lot.
     """
-    usual, allowed = np.zeros((2, *peaks.spectra.shape))
     rows, sources, amounts = _sources(peaks, known, most > 0, faintest)
-    fitting = np.minimum(amounts, most[sources])[:, None]
-    tolerated = np.minimum(_ION_TOLERANCE * amounts, most[sources])[:, None]
-    ends = rows.searchsorted(np.arange(len(peaks) + 1))
-    for row in np.unique(rows):
-        own = slice(ends[row], ends[row + 1])
-        spectra = known.spectra[sources[own]]
-        usual[row] = (fitting[own] * spectra).max(axis=0)
-        allowed[row] = (tolerated[own] * spectra).max(axis=0)
+    usual, allowed = (
+        _greatest(known, sources, np.minimum(times * amounts, most[sources]), rows, len(peaks))
+        for times in (1, _ION_TOLERANCE)
+    )
     allowed += _HAZE * usual.max(axis=1, keepdims=True)
     whole = np.maximum(peaks.spectra, usual)
     allowed += _PIECE_SHARE * peaks.shadows_on(peaks, _PIECE_WIDTHS) @ whole
+    allowed = np.maximum(allowed, _left_by_companions(peaks, known, most, rows, sources, faintest))
     return Excess(usual, np.maximum(peaks.spectra - allowed, 0))
 
 
@@ -64,6 +62,32 @@ def without_host(mixture: Floats, host: Floats, beyond: Floats) -> Floats:
     doubt = _DEVIATIONS * scatter * np.sqrt(host * np.maximum(host, np.median(host[strong])))
     sure = (rest > doubt) & (doubt < beyond.max() / 2)
     return np.where(sure | (beyond > 0), np.maximum(rest, beyond), 0.0)
+
+
+def _left_by_companions(
+    peaks: PeakTable, known: PeakTable, most: Floats, rows: Ints, sources: Ints, faintest: float
+) -> Floats:
+    """Return what the good lots allow each peak, if they hold it and its companions as one.
+
+    Substances that elute together are parted in one run, and not in the next.
+    """
+    together = (peaks.widths_apart(peaks) <= _TOGETHER_WIDTHS) & ~np.eye(len(peaks), dtype=bool)
+    has_company = together.any(axis=1)[rows]
+    rows, sources = rows[has_company], sources[has_company]
+    companions = together @ peaks.spectra
+    amounts = known.amounts_in(sources, peaks.spectra + companions, rows, faintest / 2)
+    tolerated = np.minimum(_JOINT_TOLERANCE * amounts, most[sources])
+    return _greatest(known, sources, tolerated, rows, len(peaks)) - companions
+
+
+def _greatest(known: PeakTable, sources: Ints, amounts: Floats, rows: Ints, count: int) -> Floats:
+    """Return the most of each ion that any one source gives each of `count` rows. `rows` rise."""
+    greatest = np.zeros((count, known.spectra.shape[1]))
+    ends = rows.searchsorted(np.arange(count + 1))
+    for row in np.unique(rows):
+        own = slice(ends[row], ends[row + 1])
+        greatest[row] = (amounts[own, None] * known.spectra[sources[own]]).max(axis=0)
+    return greatest
 
 
 def _sources(

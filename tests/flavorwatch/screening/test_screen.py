@@ -242,3 +242,18 @@ def test_looking_back_tells_drift_from_an_isomer():
     sought = Sought(own.mz, own.counts, own.rt_s, source)
     assert seek_in_composition(sought, lot(TAINT, drift_s=8))
     assert seek_in_composition(sought, lot(replace(TAINT, rt_s=168))) is None
+
+
+def test_two_substances_that_the_good_lots_hold_as_one_are_not_new_where_they_are_parted():
+    twin = replace(TAINT, rt_s=HOST.rt_s, height=HOST.height)
+    merged = learn([lot(twin, seed=seed) for seed in range(5)])
+    whole = lot(twin)
+    index = whole.index_at(HOST.rt_s)
+    both = whole.components[index]
+    spectrum = np.bincount(both.mz, both.counts)
+    of_twin = spectrum * np.isin(np.arange(spectrum.size), list(GUAIACOL))
+    halves = both.with_spectrum(spectrum - of_twin), both.with_spectrum(of_twin)
+    others = whole.components[:index], whole.components[index + 1 :]
+    parted = replace(whole, components=(*others[0], *halves, *others[1]))
+    assert screen(parted, merged).unexpected == ()
+    assert told(screen(parted, standard()).unexpected) == [("new", HOST.rt_s)]
