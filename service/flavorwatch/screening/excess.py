@@ -72,7 +72,7 @@ def _left_by_companions(
     Substances that elute together are parted in one run, and not in the next.
     """
     together = (peaks.widths_apart(peaks) <= _TOGETHER_WIDTHS) & ~np.eye(len(peaks), dtype=bool)
-    has_company = together.any(axis=1)[rows]
+    has_company = together.sum(axis=1)[rows] > 0
     rows, sources = rows[has_company], sources[has_company]
     companions = together @ peaks.spectra
     amounts = known.amounts_in(sources, peaks.spectra + companions, rows, faintest / 2)
