@@ -28,8 +28,8 @@ def integrate_between(
 ) -> CompoundSignal:
     """Return the quantifier's area between two times, with drop lines to its baseline.
 
-    A peak that rides on another's tail is skimmed off it, as the integrator would. `whole` is the area
-    that the run's area percents are shares of.
+    A peak that rides on another's tail is skimmed off it, as the integrator would. `whole` is
+    the area that the run's area percents are shares of.
     """
     channel = _channel(survey, method, compound, limits_s)
     detection = channel.quantifier
