@@ -132,6 +132,12 @@ def _specification(stated: dict[str, Any], units: set[str | None], method: Metho
     if "compound" in stated:
         known: list[Compound | Derived] = [*method.compounds, *method.derived]
         stated["compound"] = named(stated["compound"], known).name
+    # Certificates print these names, so a table's slip of case must not respell them.
+    for key, names in ("product", method.all_products), ("customer", method.all_customers):
+        if key in stated:
+            stated[key] = {name_key(each): each for each in names}.get(
+                name_key(stated[key]), stated[key]
+            )
     if "labels" in stated:
         stated["labels"] = stated["labels"].split(";")
     if "quantity" in stated:

@@ -63,6 +63,8 @@ class Constituents:
         self._values = Values(methods, self._results)
         self._disagreeing = {each.compound for each in sample.contents if each.disagree}
         self.notes: list[str] = []
+        # Runs under different methods, or at different dilutions, are not averaged.
+        self.averaged = max(map(len, self._results.values()), default=0)
         added = {c.name for m in methods for c in m.compounds if m.is_standard(c) or c.solvent}
         own = [each for each in sample.contents if each.compound not in added]
         self.has_amounts = any(map(self._is_quantified, own))

@@ -38,7 +38,7 @@ def test_a_row_takes_the_place_of_the_limits_on_the_same_thing(imported, tmp_pat
         "lemon;;78-70-6;20,5;80;mg/L;\n"
         "lemon;007;Linalool;;0,3;area %;by letter\n"
     )
-    lemon = {"product": "lemon", "compound": "linalool"}
+    lemon = {"product": "Lemon", "compound": "linalool"}
     assert imported(table) == [
         {"compound": "linalool", "max": 95},
         lemon | {"min": 20.5, "max": 80, "unit": "mg/L"},
