@@ -34,6 +34,7 @@ def filled(tmp_path_factory):
     lab.sheet("file,role\nalkanes,ladder")
     lab.inject("S-17", peaks=[LINALOOL, STANDARD, HEXADECANE])
     lab.qc("good")
+    lab.run("amend", "cal50", "--exclude", "--reason", "a cracked vial")
     lab.run("reference", "set", "good")
     lab.run("accept", "S-17", "--at", HEXADECANE.rt_s, "--reason", "harmless")
     # Some rows come from the flat tables, some from a merged file, and the rest from commits.

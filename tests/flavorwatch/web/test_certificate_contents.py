@@ -109,6 +109,7 @@ def test_the_lab_chooses_its_letterhead_and_fields(lab, says, tmp_path):
 
 
 def test_injections_that_disagree_are_each_given(says):
+    assert "means of 2 injections" in says("split")
     assert re.search(r"pulegone not detected \(< [\d.]+ ug/mL\) Area", says("split"))
     assert re.search(r"pulegone [\d.]+ ug/mL 1 \([\d.]+; [\d.]+\)", says("split"))
     found = re.search(r"linalool [\d.]+ ug/mL 1 \(([\d.]+); ([\d.]+)\)", says("split"))
