@@ -85,10 +85,12 @@ class ScreenStatus(StrEnum):
 class GoodLot:
     """A run that a person named as a reference, with the sample and product that it was then.
 
-    Those are absent if nobody had stated them. `left_out` says why it does not count now.
+    Those are absent if nobody had stated them. `left_out` says why it does not count now. A
+    calibrant counts only if it `was_calibrant` then, since a lot that becomes one was mixed up.
     """
 
     run_id: str
     sample_id: str | None = None
     product: str | None = None
     left_out: str | None = None
+    was_calibrant: bool = False

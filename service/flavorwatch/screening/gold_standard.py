@@ -65,6 +65,7 @@ class GoldStandard:
 
     `references` counts the good lots that were used. `limit_percent` is the default size from which
     an unexpected component matters. `similarity_range` spans the good lots' own similarities.
+    `unlike` has the places, among those given, of the lots that lacked most of the others' peaks.
     """
 
     usual: tuple[UsualComponent, ...]
@@ -72,6 +73,7 @@ class GoldStandard:
     limit_percent: float
     similarity_range: tuple[float, float]
     lots: GoodLots = field(compare=False, repr=False)
+    unlike: tuple[int, ...] = field(compare=False)
 
     @property
     def too_few(self) -> bool:
@@ -85,7 +87,7 @@ def learn(references: Sequence[Composition], blanks: Sequence[Composition] = ())
     A run that lacks most of the peaks which the others share, as a failed injection does, is left
     out, and so is a second copy of a run.
     """
-    references = sorted(set(references), key=_in_any_order)
+    given, references = references, sorted(set(references), key=_in_any_order)
     masses = masses_of(references)
     tables = [PeakTable.of(each.components, masses) for each in references]
     by_standard = 2 * sum(each.standard_area is not None for each in references) > len(references)
@@ -130,7 +132,9 @@ def learn(references: Sequence[Composition], blanks: Sequence[Composition] = ())
         clear,
         (*blanks,),
     )
-    return GoldStandard(usual, len(kept), limit_percent, _similarity_range(sizes * counted), lots)
+    unlike = tuple(index for index, lot in enumerate(given) if lot not in references)
+    similarities = _similarity_range(sizes * counted)
+    return GoldStandard(usual, len(kept), limit_percent, similarities, lots, unlike)
 
 
 def _in_any_order(lot: Composition) -> tuple[object, ...]:

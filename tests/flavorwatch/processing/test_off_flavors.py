@@ -193,6 +193,23 @@ def test_a_run_that_ends_before_the_references_last_peak_is_not_screened(shared)
     assert "has not been screened: it spans only" in shared.gate("short")
 
 
+def test_a_run_that_was_not_scanned_for_light_ions_is_not_screened(shared):
+    shared.inject("heavy", peaks=OIL, instrument=replace(INSTRUMENT, scan_range_mz=(50, 500)))
+    assert "from m/z 50, and the references from 35. Inject it again" in shared.gate("heavy")
+
+
+def test_a_calibrant_may_be_a_reference_and_a_blank_may_not(unscreened):
+    lab = unscreened
+    lab.sheet("file,role,linalool\nmix,calibration,50")
+    lab.add(lab.oil("mix", minute=9000))
+    said = lab.run("reference", "set", *GOOD, "mix.mzML").output
+    assert "7 references" in said
+    assert "left out" not in said
+    lab.run("amend", "mix.mzML", "--role", "blank", *WHY)
+    with pytest.raises(UserError, match=r"it is a blank\. That leaves no reference"):
+        lab.run("reference", "set", "mix.mzML")
+
+
 def test_a_flagged_run_still_shows_its_taint(shared):
     shared.make("flagged", GUAIACOL, oil=OIL[1:])
     assert "m/z 109" in shared.gate("flagged")
@@ -382,7 +399,6 @@ def test_the_order_of_arrival_does_not_matter(day, lab, tmp_path):
     ("command", "remedy"),
     [
         (["reference", "set", "good-1", "nobody"], "No run, file or sample is called 'nobody'"),
-        (["reference", "set", "cal10"], "it is a calibration. That leaves no reference"),
         (["reference", "set", "good-1", "--limit", "nan"], "above 0"),
         (["reference", "withdraw", "--product", "lime", *WHY], "references for method lemon"),
         (["accept", "smoky", "--at", 1.6, *WHY], r"nearest are at 9\d.\d s \(m/z 109\)"),

@@ -257,3 +257,8 @@ def test_two_substances_that_the_good_lots_hold_as_one_are_not_new_where_they_ar
     parted = replace(whole, components=(*others[0], *halves, *others[1]))
     assert screen(parted, merged).unexpected == ()
     assert told(screen(parted, standard()).unexpected) == [("new", HOST.rt_s)]
+
+
+def test_a_reference_that_is_not_learnt_from_is_pointed_out():
+    good = good_lots()
+    assert learn([*good[:2], lot(peaks=OIL[:1]), *good[2:], good[0]]).unlike == (2,)

@@ -32,6 +32,7 @@ from flavorwatch.processing.screening.good_lots import key_of, product_of
 from flavorwatch.processing.screening.past_runs import past_runs
 from flavorwatch.processing.screening.picking import component_at
 from flavorwatch.release.requirements import name_key
+from flavorwatch.samples.sheet import Role
 from flavorwatch.screening.gold_standard import FEWEST_REFERENCES, learn
 from flavorwatch.screening.screen import screen
 from flavorwatch.wording import listing
@@ -59,7 +60,7 @@ def set_references(
         amendment = state.find(AmendmentRecord, run.run_id)
         is_stated = run.listed or (amendment and amendment.sample_id)
         lot = GoodLot(run.run_id, run.sample_id if is_stated else None, product_of(run))
-        lots[run.method_name][run.run_id] = lot
+        lots[run.method_name][run.run_id] = replace(lot, was_calibrant=run.role is Role.CALIBRATION)
     for method_name, own in lots.items():
         chosen = tuple(own[run_id] for run_id in sorted(own))
         references = ReferenceRecord(method_name, product, chosen, limit_percent)
@@ -184,8 +185,9 @@ def _notes(change: Change, gold: GoldStandardRecord) -> Iterator[str]:
         raise UserError(f"{left_out[0]} That leaves no reference. Name sound runs of good lots.")
     yield from left_out
     standard = learnt(state, gold)
-    if unlike := len(gold.run_ids) - standard.references:
-        yield f"{unlike} of the runs lack most of the others' peaks, and are not learnt from."
+    for index in standard.unlike:
+        name = state.runs.get(gold.run_ids[index]).source.file_name
+        yield f"{name} lacks most of the others' peaks, and is not learnt from. Is it this product?"
     of = gold.internal_standard or "the whole signal"
     yield (
         f"{standard.references} references for {_title(references)}. An unexpected component "

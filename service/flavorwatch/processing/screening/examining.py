@@ -37,6 +37,9 @@ from flavorwatch.screening.unnamed import unnamed_signal
 _MOST_REMEMBERED = 16
 # A run may be a little shorter than the good lots, as after a column is trimmed.
 _SLACK = 1.05
+# A file that does not state its scan range seems to begin at its lightest ion.
+_SLACK_MZ = 10
+_REMEDY = "Inject it again as the references were run, or set new ones"
 _learnt: dict[str, GoldStandard] = {}
 
 
@@ -79,9 +82,10 @@ class ExaminedRun:
         )
         short = _cut_short(lot, standard)
         is_void = short or found.is_void
+        reason = short or found.doubt
         return ScreenRecord(
             status=ScreenStatus.NOT_SCREENED if is_void else ScreenStatus.SCREENED,
-            reason=short or found.doubt,
+            reason=f"{reason}. {_REMEDY}" if is_void else reason,
             gold_standard=key,
             references=standard.references,
             internal_standard=gold.internal_standard if found.against_internal_standard else None,
@@ -196,7 +200,10 @@ def blanks_of(state: LedgerState, gold: GoldStandardRecord) -> list[Composition]
 
 
 def _cut_short(lot: Composition, standard: GoldStandard) -> str | None:
-    """Say so if a run does not span the peaks that most good lots have."""
+    """Say so if a run does not span the good lots' light ions, or the peaks that most have."""
+    lightest = standard.lots.masses.start
+    if lot.mz_range and lot.mz_range[0] > lightest + _SLACK_MZ:
+        return f"it was scanned from m/z {lot.mz_range[0]:.0f}, and the references from {lightest}"
     first_s, last_s = lot.span_s
     for usual in standard.usual:
         rt_s, is_common = usual.component.rt_s, 2 * usual.lots > standard.references

@@ -107,10 +107,11 @@ def _why_left_out(
 ) -> str | None:
     flags = listing(each.flag for each in faults(record.findings))
     is_other_product = name_key(lot.product or "") not in ("", name_key(product_of(run) or ""))
+    roles = Role.SAMPLE, Role.QC, *([Role.CALIBRATION] * lot.was_calibrant)
     reasons = {
         "it was refused": not run.was_read,
         "it was excluded": run.excluded,
-        f"it is a {run.role}": run.role not in (Role.SAMPLE, Role.QC),
+        f"it is a {run.role}": run.role not in roles,
         f"it is now called {run.sample_id}": lot.sample_id not in (None, run.sample_id),
         f"it is no longer of {lot.product}": is_other_product,
         f"it is flagged {flags}": flags,
