@@ -12,6 +12,7 @@ import harness  # noqa: F401 (puts the tests' support on the path)
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis.stateful import run_state_machine_as_test
 from support.mishaps import Mishaps
+from support.unlogged import UnloggedMishaps
 
 from flavorwatch.ledger import views
 from flavorwatch.ledger.outcomes import GateName
@@ -27,10 +28,10 @@ ROUND = settings(
 )
 
 
-def play(operations, first_seed):
+def play(kind, operations, first_seed):
     Mishaps.operations = Mishaps.shipped = 0
     while Mishaps.operations < operations:
-        machine = seed(first_seed + Mishaps.operations)(type("Round", (Mishaps,), {}))
+        machine = seed(first_seed + Mishaps.operations)(type("Round", (kind,), {}))
         run_state_machine_as_test(machine, settings=ROUND)
         print(f"{Mishaps.operations} operations so far.", file=sys.stderr)
 
@@ -50,15 +51,19 @@ def main(operations=20_000, first_seed=0):
     for gate in GateName:
         try:
             with switched_off(gate):
-                play(operations, first_seed)
+                play(
+                    Mishaps if gate is GateName.LEDGER else UnloggedMishaps, operations, first_seed
+                )
         except AssertionError as error:
             if f"'{gate}'" not in str(error):
                 raise
             print(f"Without the gate {gate}: caught within {Mishaps.operations} operations.")
         else:
             sys.exit(f"Without the gate {gate}, nothing was noticed.")
-    play(operations, first_seed)
-    print(f"{Mishaps.operations} operations; {Mishaps.shipped} shipping lots checked, all sound.")
+    for kind, many in (UnloggedMishaps, operations), (Mishaps, operations // 20):
+        play(kind, many, first_seed)
+        where = "through the log and its views" if kind.has_log else "on the state alone"
+        print(f"{Mishaps.operations} operations {where}: {Mishaps.shipped} lots rightly shipped.")
 
 
 if __name__ == "__main__":

@@ -73,11 +73,12 @@ def measurement(run, number, minute):
 
 class Mishaps(RuleBasedStateMachine):
     operations = shipped = 0
+    open_ledger, has_log = Ledger, True
 
     def __init__(self):
         super().__init__()
         self.folder = Path(tempfile.mkdtemp())
-        self.ledger, self.notes = Ledger(self.folder / "ledger"), Notes()
+        self.ledger, self.notes = self.open_ledger(self.folder / "ledger"), Notes()
         self.minute, self.version, self.limit, self.is_tightened = 0, 0, 80, False
         self.steps = 0
         self.numbers, self.sheets, self.late, self.files = count(1), [], [], {}
@@ -279,7 +280,7 @@ class Mishaps(RuleBasedStateMachine):
     def the_clock_jumps(self, minutes):
         self.minute += minutes
 
-    @precondition(lambda self: self.steps % 10 == 5)
+    @precondition(lambda self: self.has_log and self.steps % 10 == 5)
     @rule()
     def the_last_commit_is_lost_and_the_ledger_repaired(self):
         self.save_sheet()
@@ -297,7 +298,7 @@ class Mishaps(RuleBasedStateMachine):
             said = *state.records(AmendmentRecord), *state.records(CorrectionRecord)
             amendments = [(each.key, each.body) for each in said]
         things = [*self.sheets, *(arrival for each in self.files.values() for arrival in each)]
-        with Ledger(self.folder / f"other{next(self.numbers)}") as other:
+        with self.open_ledger(self.folder / f"other{next(self.numbers)}") as other:
             for thing in random.Random(len(things)).sample(things, len(things)):
                 if isinstance(thing, Arrival):
                     other.writer.record([thing], "test", "a file")
