@@ -1,5 +1,6 @@
 """The `flavorwatch` command. Heavy imports stay inside the commands, so that it starts fast."""
 
+import os
 from typing import Annotated
 
 import typer
@@ -99,5 +100,7 @@ def _version(
 
 def main() -> None:
     """Run the command line."""
+    # Its matrices are small, so threads only spin: with them a screen costs three times as much.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     guard_terminal()
     run_app(app)
