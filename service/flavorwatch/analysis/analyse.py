@@ -9,7 +9,7 @@ import numpy as np
 from flavorwatch.analysis.identify import identify
 from flavorwatch.analysis.ladder import number_alkanes
 from flavorwatch.analysis.method_checks import check_fit, without_false_names
-from flavorwatch.analysis.profile import as_profile
+from flavorwatch.analysis.profile import as_profile, solvent_end_s
 from flavorwatch.analysis.result import Analysis
 from flavorwatch.analysis.run_checks import check_length, check_run, has_signal
 from flavorwatch.chromatography.chromatogram import Chromatogram
@@ -65,9 +65,15 @@ def _with_compounds(
     )
     shifts_s = result.drift.shifts_s
     shift_s = float(np.median(shifts_s)) if shifts_s.size else None
-    signals, area = as_profile(without_false_names(result, findings), survey, method, result.due_s)
+    until_s = solvent_end_s(survey, method, min(result.due_s, default=0.0))
+    signals, area = as_profile(without_false_names(result, findings), survey, method, until_s)
     return replace(
-        analysis, signals=signals, profile_area=area, retention_shift_s=shift_s, findings=findings
+        analysis,
+        signals=signals,
+        profile_area=area,
+        solvent_until_s=until_s,
+        retention_shift_s=shift_s,
+        findings=findings,
     )
 
 

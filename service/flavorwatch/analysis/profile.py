@@ -19,7 +19,7 @@ NOT_IN_THE_PROFILE = "No area percent: it is no part of a profile of this run."
 
 
 def as_profile(
-    signals: Sequence[CompoundSignal], survey: Survey, method: Method, due_s: Sequence[float]
+    signals: Sequence[CompoundSignal], survey: Survey, method: Method, until_s: float
 ) -> tuple[tuple[CompoundSignal, ...], float | None]:
     """Take the solvent and the internal standards out of shares of all the total ion peaks.
 
@@ -28,9 +28,6 @@ def as_profile(
     added = dict.fromkeys(method.standards, "an internal standard")
     added |= {each.name: "the solvent" for each in method.compounds if each.solvent}
     peaks = survey.total.peaks
-    until_s = method.solvent_until_s
-    if until_s is None:
-        until_s = _solvent_end_s(survey, min(due_s, default=0.0))
     everything = float(peaks["area"].sum())
     own = float(peaks["area"][peaks["rt_s"] > until_s].sum())
     for signal in signals:
@@ -60,8 +57,10 @@ def as_profile(
     return tuple(map(profiled, signals)), None if lack else own
 
 
-def _solvent_end_s(survey: Survey, first_due_s: float) -> float:
-    """Return when the last large peak of light ions ends, of those before the first compound."""
+def solvent_end_s(survey: Survey, method: Method, first_due_s: float) -> float:
+    """Return the method's time, or the end of the last large, light peak before its compounds."""
+    if method.solvent_until_s is not None:
+        return method.solvent_until_s
     peaks, times_s = survey.total.peaks, survey.total.chromatogram.times_s
     early = peaks[peaks["rt_s"] + 2 * peaks["width_s"] < first_due_s]
     for peak in early[early["area"] >= _LEAST_SOLVENT_SHARE * peaks["area"].sum()][::-1]:

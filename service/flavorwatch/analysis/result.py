@@ -15,7 +15,8 @@ class Analysis:
     typical drift from the method's times. `alkanes` is empty unless the run looks like a ladder.
     `fingerprint[m]` is the share of the total ion current at nominal mass `m`. `mass_offset` is
     what was taken off every m/z of the full scans, where the mass axis had drifted.
-    `profile_area` is the total ion area that area percents are shares of.
+    `profile_area` is the total ion area that area percents are shares of, which leaves out all
+    before `solvent_until_s`.
     """
 
     scan_count: int
@@ -30,6 +31,7 @@ class Analysis:
     fingerprint: tuple[float, ...] = ()
     mass_offset: float = 0.0
     profile_area: float | None = None
+    solvent_until_s: float | None = None
 
     @property
     def compounds(self) -> tuple[CompoundSignal, ...]:

@@ -30,6 +30,9 @@ _SAMPLE_ID = ("sample_id", "sample name")
 _LABEL = re.compile(r"(.*[\W_])?(id|lot|batch|code|barcode|plot|vial|name|no\.?|number)", re.I)
 _KNOWN = (Role.CALIBRATION, Role.QC)
 _ROUNDED_ID = re.compile(r"\d[.,]\d+E\+\d\d")
+# A look-up that failed must not pass for "undiluted", or for "no customer".
+_FAILED_FORMULA = re.compile(r"#(N/A|[A-Z0/]+[!?])", re.I)
+_CHOOSES_LIMITS = re.compile(r"(product|customer|client|method)s?\W?(name)?", re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -144,6 +147,8 @@ def _row(table: Table, index: int, keys: tuple[str, ...], others: dict[str, _Col
         raise table.error(index, "the row has no file or sample_id. Fill one in, or delete it.")
     for key in filter(_ROUNDED_ID.fullmatch, (file, sample_id)):
         raise table.error(index, f"a spreadsheet rounded a name to {key}. Type it again as text.")
+    for key in filter(_FAILED_FORMULA.fullmatch, keys):
+        raise table.error(index, f"a formula gave {key}. Correct it, or delete the row.")
     try:
         role = None if is_missing(role_text) else role_named(role_text)
     except UserError as error:
@@ -151,6 +156,8 @@ def _row(table: Table, index: int, keys: tuple[str, ...], others: dict[str, _Col
     values = {}
     for name, column in others.items():
         try:
+            if role in (None, Role.SAMPLE):
+                _check_worked_out(name, column.texts[index])
             if text := _stored(name, column.texts[index], column.notation):
                 values[name] = text
                 # With no method at hand, any column of numbers may hold the known amounts.
@@ -175,6 +182,13 @@ def _stored(column: str, text: str, notation: Notation | None) -> str:
     if is_preparation(column):
         preparation_of({column: text})
     return text
+
+
+def _check_worked_out(column: str, text: str) -> None:
+    if _FAILED_FORMULA.fullmatch(text) and (
+        is_preparation(column) or _CHOOSES_LIMITS.fullmatch(column)
+    ):
+        raise ValueError(f"its formula gave {text}. Type the value, or leave the cell empty.")
 
 
 def _check_known_amount(column: str, text: str) -> None:

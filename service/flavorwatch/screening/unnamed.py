@@ -31,18 +31,22 @@ class UnnamedSignal:
 
 
 def unnamed_signal(
-    composition: Composition, named: Collection[int | None], blanks: Sequence[Composition] = ()
+    composition: Composition,
+    named: Collection[int | None],
+    blanks: Sequence[Composition] = (),
+    solvent: Collection[int] = (),
 ) -> UnnamedSignal:
     """Measure what is left beside the `named` components, which `index_at` gives.
 
-    Column bleed, the blanks' peaks and unnamed peaks too faint to judge are no part of the sample.
-    Nor are the pieces that the fit of a named peak leaves beside it.
+    The solvent, column bleed, the blanks' peaks and unnamed peaks too faint to judge are no part of
+    the sample. Nor are the pieces that the fit of a named peak leaves beside it.
     """
     peaks = PeakTable.of(composition.components, masses_of([composition]))
     is_named = np.zeros(len(peaks), bool)
     is_named[[each for each in (*named, composition.internal_standard) if each is not None]] = True
     unnamed = ~is_named & ~peaks.are_pieces_of(peaks.take(is_named))
     unnamed &= peaks.spectra.max(axis=1) >= CLEAR * composition.faintest
+    is_named[list(solvent)] = unnamed[list(solvent)] = False
     for index in np.flatnonzero(unnamed):
         unnamed[index] = not is_background(composition.components[index], blanks)
     if not unnamed.any():

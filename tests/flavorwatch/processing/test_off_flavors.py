@@ -87,7 +87,10 @@ def test_a_specification_limits_the_unnamed_peaks(tmp_path, which):
     lab = LemonLab(tmp_path, f'\n[[specification]]\nunnamed = "{which}"\nmax = 4\n')
     lab.calibrate()
     halves = (replace(HEXADECANE, height=3.2e5, rt_s=rt_s) for rt_s in (141, 152))
-    for name, added in ("sound", ()), ("cut", [HEXADECANE]), ("twice", halves):
+    hexane = replace(
+        HEXADECANE, rt_s=43.5, width_s=2, height=2e7, spectrum={57: 100, 43: 80, 86: 15}
+    )
+    for name, added in ("sound", [hexane]), ("cut", [hexane, HEXADECANE]), ("twice", halves):
         lab.make(name, *added)
     lab.close()
     assert lab.shipping() == ({"sound", "twice"} if which == "largest" else {"sound"})

@@ -108,3 +108,14 @@ def test_the_first_pattern_that_fits_gives_the_row():
 def test_a_wrong_pattern_is_refused(pattern):
     with pytest.raises(ValueError, match=r"\. [A-Z]|as in"):
         check_pattern(pattern)
+
+
+@pytest.mark.parametrize("column", ["dilution", "Customer", "product", "sample_id"])
+def test_a_failed_look_up_is_refused_where_an_empty_cell_would_change_the_verdict(read, column):
+    with pytest.raises(UserError, match=r"line 2.*#N/A"):
+        read(f"file,{column}\na,#N/A\n")
+
+
+def test_a_failed_look_up_elsewhere_is_an_empty_cell(read):
+    rows = read("file,role,Brix,customer\na,sample,#N/A,Acme\nb,blank,,#N/A\n")
+    assert [row.values for row in rows] == [{"customer": "Acme"}, {}]

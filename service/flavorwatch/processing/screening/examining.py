@@ -69,10 +69,18 @@ class ExaminedRun:
         """Return how much of the run its method leaves unnamed."""
         if not (self._run.method and self.record.mz_range):
             return None
-        found = unnamed_signal(self._own, set(self._named.values()), self._blanks)
+        found = unnamed_signal(self._own, set(self._named.values()), self._blanks, self._solvent())
         rt_s = None if found.largest is None else self._own.components[found.largest].rt_s
         shares = round(found.sum_percent, 4), round(found.largest_percent, 4)
         return Unnamed(*shares, rt_s, found.is_large)
+
+    def _solvent(self) -> set[int]:
+        """Return the components that area percents leave out as solvent."""
+        until_s = self._state.get(SignalRecord, self._run.run_id).analysis.solvent_until_s or 0
+        compounds = self._state.method(str(self._run.method)).compounds
+        named = (self._named.get(each.name) for each in compounds if each.solvent)
+        early = {n for n, each in enumerate(self._own.components) if each.rt_s <= until_s}
+        return (early | {n for n in named if n is not None}) - {self._own.internal_standard}
 
     def screened(self, key: str, gold: GoldStandardRecord) -> ScreenRecord:
         """Screen the run, and mark its unexpected `components`."""
