@@ -30,7 +30,11 @@ def queries(folder):
         works = [
             lambda c=c, q=q: c.execute(q).fetchall() for c, q in zip(clients, texts, strict=True)
         ]
-        ours, theirs = median_seconds(*works)
+        try:
+            ours, theirs = median_seconds(*works)
+        except (duckdb.BinderException, duckdb.CatalogException):
+            yield title, f"{median_seconds(works[0])[0]:.3f}", "Cannot answer it", ""
+            continue
         yield title, f"{ours:.3f}", f"{theirs:.3f}", f"{theirs / ours:.1f}x"
 
 
