@@ -219,6 +219,9 @@ class Mishaps(RuleBasedStateMachine):
                 (notes.held.add if decision == "hold" else notes.held.discard)(sample_id)
                 for each in notes.runs(sample_id):
                     each.held = decision == "hold"
+                if decision != "hold":
+                    # A hold that has followed its injections away ends with the word on them.
+                    notes.held = set(filter(notes.runs, notes.held))
                 notes.released.pop(sample_id, None)
                 if decision == "release":
                     notes.released[sample_id] = notes.amounts(sample_id), notes.faults(sample_id)
