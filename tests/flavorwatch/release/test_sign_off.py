@@ -82,6 +82,9 @@ def test_a_new_rule_spares_lots_that_may_ship_and_applies_to_those_that_wait(shi
     shipped.run("last")
     assert shipped.shipping() == {"A"}
     assert shipped("sign-off").output == "every_lot\n"
+    shipped.amend("A", "--hold")
+    assert set(shipped.unmet()) == {"hold", "sign_off"}
+    shipped.amend("A", "--automatic")
     shipped("sign-off", "exceptions", *WHY)
     assert shipped.shipping() == {"A", "B"}
     with pytest.raises(UserError, match="two_people"):
