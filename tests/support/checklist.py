@@ -108,6 +108,8 @@ class Notes:
         seen_amounts, seen_faults = self.released.get(sample_id, ((), set()))
         last = max(filter(self.counts, runs), key=lambda run: (run.minute, run.name), default=None)
         signed = [*(self.signed or {}).get(sample_id, ()), *self.spared.get(sample_id, ())]
+        # A release counts as a signature, also if it came before the rule.
+        signed += seen_amounts
         is_released = last and self.amount(last) in seen_amounts and faults <= seen_faults
         found = {
             "specification": not last or self.amount(last) > last.limit,
