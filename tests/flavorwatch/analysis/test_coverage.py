@@ -39,7 +39,7 @@ def test_the_background_shows_a_segment_that_is_not_stated(span_s, range_mz, los
 @given(
     height=st.floats(1e2, 1e8),
     width_s=st.floats(0.5, 60),
-    tailing=st.floats(0, 2),  # with more, the simulator's front is itself a step
+    tailing=st.floats(0, 1),  # with more, a narrow peak's front is itself a step
     background=st.sampled_from([0, 100, 200, 400, 5000]),
 )
 def test_ions_that_fade_were_still_being_scanned(height, width_s, tailing, background):
