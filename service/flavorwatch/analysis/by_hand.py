@@ -9,7 +9,6 @@ from flavorwatch.analysis.profile import NO_PEAK_OF_ITS_OWN, NOT_IN_THE_PROFILE
 from flavorwatch.arrays import Floats
 from flavorwatch.chromatography.detection import Detection
 from flavorwatch.chromatography.survey import Survey
-from flavorwatch.chromatography.traces import mz_window
 from flavorwatch.errors import UserError
 from flavorwatch.method.definition import Compound, Method
 from flavorwatch.method.results import CompoundSignal, CompoundStatus, IonRatio, PeakEvidence
@@ -99,12 +98,9 @@ def _channel(survey: Survey, method: Method, compound: Compound, limits_s: Span)
     times_s = channel.quantifier.chromatogram.times_s
     if np.count_nonzero((start_s <= times_s) & (times_s <= end_s)) < _FEWEST_POINTS:
         raise UserError("There are under three scans between those times. Give them in seconds.")
-    if clipped := survey.saturation:
-        mz = compound.quantifier_mz
-        low, high = mz_window(mz, method.mz_tolerance) if mz else (0, np.inf)
-        during = (start_s <= clipped.times_s) & (clipped.times_s <= end_s)
-        if (during & (low <= clipped.mz) & (clipped.mz < high)).any():
-            raise UserError("The detector was saturated between those times. Dilute the sample.")
+    clipped = survey.saturation
+    if clipped and clipped.clips(compound.quantifier_mz, method.mz_tolerance, start_s, end_s):
+        raise UserError("The detector was saturated between those times. Dilute the sample.")
     return channel
 
 

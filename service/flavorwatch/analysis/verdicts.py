@@ -14,7 +14,6 @@ from flavorwatch.analysis.shape_checks import ShapeChecks
 from flavorwatch.analysis.splitting import split_peaks
 from flavorwatch.chromatography.drift import Drift, drift_limit_s
 from flavorwatch.chromatography.survey import Survey
-from flavorwatch.chromatography.traces import mz_window
 from flavorwatch.method.definition import Method
 from flavorwatch.method.results import CompoundSignal, CompoundStatus
 
@@ -85,13 +84,8 @@ class Judge:
         return split_peaks(self.claims, [own[0] for own in self.choices])
 
     def _is_saturated(self, claim: Claim, start_s: float, end_s: float) -> bool:
-        clipped = self.survey.saturation
-        if clipped is None:
-            return False
-        mz = claim.compound.quantifier_mz
-        low, high = mz_window(mz, self.method.mz_tolerance) if mz else (0, math.inf)
-        during = (start_s <= clipped.times_s) & (clipped.times_s <= end_s)
-        return bool((during & (low <= clipped.mz) & (clipped.mz < high)).any())
+        clipped, mz = self.survey.saturation, claim.compound.quantifier_mz
+        return bool(clipped and clipped.clips(mz, self.method.mz_tolerance, start_s, end_s))
 
     def _lack_of_data(self, channel: Channel, start_s: float, end_s: float) -> str | None:
         times_s = channel.quantifier.chromatogram.times_s

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from flavorwatch.arrays import Floats, Ints, Singles
+from flavorwatch.chromatography.masses import mz_window
 from flavorwatch.chromatography.run import Run
 
 # Agilent's format ends just short of 2^23, where even one scan is known to be clipped.
@@ -18,6 +19,14 @@ class Saturation:
 
     times_s: Floats
     mz: Floats
+
+    def clips(
+        self, mz: float | None, tolerance: float | None, start_s: float, end_s: float
+    ) -> bool:
+        """Tell whether an ion, or with none the total ion trace, was clipped between two times."""
+        low, high = mz_window(mz, tolerance) if mz else (0, np.inf)
+        during = (start_s <= self.times_s) & (self.times_s <= end_s)
+        return bool((during & (low <= self.mz) & (self.mz < high)).any())
 
 
 def find_saturation(run: Run) -> Saturation | None:
