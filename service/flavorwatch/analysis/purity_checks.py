@@ -13,6 +13,7 @@ _WORST_ERROR, _FAINT_ERROR = 0.04, 3.0
 _SPECTRUM_ERROR = 0.35
 # In peak widths. Nearer than this, a fit that knows no width errs by more than it reckons.
 _CLOSE = 0.65
+# Only the column can part isomers, so one of this share of the compound's height leaves no number.
 _LARGE_ISOMER = 0.25
 _WITNESS_NOISES = 15.0
 _FEWEST_WITNESSES = 3

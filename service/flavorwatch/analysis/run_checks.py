@@ -9,6 +9,7 @@ from flavorwatch.chromatography.survey import Span, Survey
 from flavorwatch.flags import Finding, Flag
 from flavorwatch.method.definition import Method
 
+# A peak stands out if it is clear of both the noise and the bleed's rise, or is beyond doubt.
 _CLEAR_SIGNAL_TO_NOISE = 15.0
 _SURE_SIGNAL_TO_NOISE = 300.0
 _TIMES_THE_BLEED = 3.0

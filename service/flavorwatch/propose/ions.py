@@ -16,6 +16,7 @@ _AIR_AND_WATER_MZ = (14, 16, 17, 18, 28, 32, 40, 44)
 _NEIGHBOUR_WIDTHS = 3.0
 _QUALIFIERS = 2
 _WORST_SPREAD = 0.5
+# The ratios' spread among the references sets their tolerance, within these bounds.
 _TOLERANCES_PERCENT = (30.0, 50.0)
 
 

@@ -9,6 +9,7 @@ from flavorwatch.screening.matching import is_same_substance
 # The ions of the siloxanes that columns and septa shed, and the lighter ones that come with them.
 _SILOXANE_MZ = (207, 221, 267, 281, 295, 325, 327, 341, 355, 369, 401, 415, 429, 489, 503)
 _SILYL_MZ = (45, 59, 73, 96, 133, 147, 191, 193, 249, 251, 253, 265)
+# Of a spectrum: all those ions, and the heavy ones, as other compounds have the light ones too.
 _BLEED_SHARE, _HEAVY_SHARE = 0.8, 0.3
 # A blank that follows a tainted lot holds a little of the taint, and must not excuse it.
 _TIMES_THE_BLANK = 3.0

@@ -12,6 +12,7 @@ from flavorwatch.screening.matching import SAME_MATCH, matches
 from flavorwatch.screening.peak_table import PeakTable
 from flavorwatch.screening.substances import identified, substances_of
 
+# A run's strength is the median over these, so that one large adulterant does not shrink the rest.
 _MOST_LANDMARKS = 40
 # Among lookalikes, the landmark is told by these powers of its match and its size.
 _MATCH_POWER, _SIZE_POWER = 20, 0.5
