@@ -28,8 +28,8 @@ STUDIES = (
 INTRODUCTION = """\
 # Commands
 
-`--help` after any command explains each of its options, and `flavorwatch --version` gives the release. The exit status
-is 0 when done, 1 if some input was refused, and 2 after a wrong call or configuration.
+`--help` after any command explains each option, and `flavorwatch --version` gives the release. The
+exit status is 0 when done, 1 if some input was refused, and 2 after a wrong call or configuration.
 
 Square brackets mark what may be left out, and `...` what may be repeated. An option that is shown
 with a number, as in `--folds 10`, has that default. Write a `TIME` as 2027-01-31T14:00.

@@ -8,7 +8,7 @@ import typer
 
 from flavorwatch.cli.board import zone_of
 from flavorwatch.cli.ledgers import opened
-from flavorwatch.cli.options import Config, Ledger, Reason, Who
+from flavorwatch.cli.options import Config, Force, Ledger, Reason, Who
 from flavorwatch.errors import UserError
 from flavorwatch.wording import listing, printable
 
@@ -31,7 +31,7 @@ def certificate(
     ] = None,
     pdf: Annotated[bool, typer.Option("--pdf", help="With no --out, write PDF.")] = False,
     paper: Annotated[Paper, typer.Option(case_sensitive=False, help="For a PDF.")] = Paper.A4,
-    force: Annotated[bool, typer.Option("--force", help="Replace the file.")] = False,
+    force: Force = False,
     ledger: Ledger = None,
     config: Config = None,
 ) -> None:

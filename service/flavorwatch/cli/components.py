@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from flavorwatch.cli.ledgers import opened
-from flavorwatch.cli.options import Config, Ledger
+from flavorwatch.cli.options import Config, Force, Ledger
 from flavorwatch.cli.output import print_table
 from flavorwatch.errors import UserError
 from flavorwatch.wording import listing, printable
@@ -43,7 +43,7 @@ def components(
     msp: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write their spectra for NIST MS Search.")
     ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace an existing file.")] = False,
+    force: Force = False,
     ledger: Ledger = None,
     config: Config = None,
 ) -> None:

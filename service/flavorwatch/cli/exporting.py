@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from flavorwatch.cli.ledgers import opened
-from flavorwatch.cli.options import Config, Ledger, time_option
+from flavorwatch.cli.options import Config, Force, Ledger, time_option
 
 
 def export(
@@ -17,7 +17,7 @@ def export(
     ] = None,
     query: Annotated[str | None, typer.Option(metavar="SQL", help="Write this instead.")] = None,
     since: Annotated[datetime | None, time_option("Only what was acquired from then on")] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace the file.")] = False,
+    force: Force = False,
     ledger: Ledger = None,
     config: Config = None,
 ) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from flavorwatch.cli.ledgers import opened
-from flavorwatch.cli.options import Config, Ledger
+from flavorwatch.cli.options import Config, Force, Ledger
 from flavorwatch.cli.output import print_table
 from flavorwatch.errors import RefusedError, UserError
 from flavorwatch.libraries.entry import Phase
@@ -33,7 +33,7 @@ def propose(
     min_share: Annotated[
         float, typer.Option(min=0, max=1, help="The share of the runs that must show a peak.")
     ] = 0.5,
-    force: Annotated[bool, typer.Option("--force", help="Replace existing files.")] = False,
+    force: Force = False,
 ) -> None:
     """Propose a method file from reference runs."""
     if out.is_dir() or out.suffix.lower() == ".png":
@@ -87,7 +87,7 @@ def learn(
     ladder: Annotated[
         Path | None, typer.Option(help="An alkane run, for a method with indices.")
     ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace an existing file.")] = False,
+    force: Force = False,
 ) -> None:
     """Add spectra and peak widths to a method file."""
     _check_out(out, force=force)
@@ -122,7 +122,7 @@ def update(
     ladder: Annotated[
         Path | None, typer.Option(help="An alkane run, for a method with indices.")
     ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace an existing file.")] = False,
+    force: Force = False,
     ledger: Ledger = None,
     config: Config = None,
 ) -> None:

@@ -23,6 +23,7 @@ Models = Annotated[
 Cluster = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Work on a Dask cluster, by its scheduler.")
 ]
+Force = Annotated[bool, typer.Option("--force", help="Replace existing files.")]
 Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why; kept in the ledger.")]
 Who = Annotated[str | None, typer.Option(metavar="NAME", help="Who, if not the user logged in.")]
 Account = Annotated[

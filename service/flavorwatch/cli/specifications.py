@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from flavorwatch.cli.options import Force
 from flavorwatch.cli.output import print_table
 from flavorwatch.errors import UserError
 
@@ -19,7 +20,7 @@ def specifications(
     replace: Annotated[
         bool, typer.Option("--replace", help="Drop the limits that the table does not have.")
     ] = False,
-    force: Annotated[bool, typer.Option("--force", help="Replace an existing file.")] = False,
+    force: Force = False,
 ) -> None:
     """Add the specifications in a spreadsheet to a method file."""
     if out.is_dir() or out.resolve() == table.resolve():

@@ -1,4 +1,7 @@
-"""Agilent .D folders, whose data.ms holds a record of 16-bit words for each scan."""
+"""Agilent .D folders, whose data.ms holds a record of 16-bit words for each scan.
+
+The decoding is our own, because rainbow-api cannot read older headers. The tests compare the two.
+"""
 
 import struct
 from pathlib import Path
