@@ -17,7 +17,7 @@ _FLOATS, _UNCOMPRESSED, _ZLIB = b"MS:1000523", b"MS:1000576", b"MS:1000574"
 _TRUNCATED = b"MS:1003088"
 _PREDICTED = re.compile(rb"MS:10030(?:89|90)")
 _TERM = re.compile(rb"MS:\d{7}")
-_ARRAY = re.compile(rb"(<binaryDataArray\s(?:[^<]++|<(?!binary))*+<binary\s*>)([^<]*+)")
+_ARRAY = re.compile(rb"(<binaryDataArray[\s>](?:[^<]++|<(?!binary))*+<binary\s*>)([^<]*+)")
 _GROUP = re.compile(
     rb"""<referenceableParamGroup\s+id\s*=\s*["']([^"'<]*+)["']\s*>"""
     rb"((?:[^<]++|<(?!/?referenceableParamGroup))*+)"

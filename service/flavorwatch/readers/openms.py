@@ -12,6 +12,7 @@ import pyopenms
 
 from flavorwatch.errors import RefusedError
 from flavorwatch.readers.mzml_arrays import with_plain_arrays
+from flavorwatch.readers.mzml_form import shortened
 from flavorwatch.readers.mzml_packing import check_base64, check_packing
 from flavorwatch.readers.mzml_times import with_plain_times
 from flavorwatch.readers.refusals import damaged
@@ -28,7 +29,7 @@ _LIST_COUNT = re.compile(rb"""(<(?:spectrum|chromatogram)List\b[^<>]*?count\s*=\
 _VERSION = re.compile(rb"""(<mzML\b[^<>]*?\sversion\s*=\s*["'])[^"'<]*""")
 # pyopenms crashes on a list of arrays that starts with anything else, and trusts its count.
 _BROKEN_ARRAY_LIST = re.compile(
-    rb"""ArrayList count=(?!["']\d{1,3}["']\s*+(?:/>|>\s*+<(?:binaryDataArray\s|[/!])))"""
+    rb"""ArrayList count=(?!["']\d{1,3}["']\s*+(?:/>|>\s*+<(?:binaryDataArray[\s>]|[/!])))"""
 )
 _STDERR = 2
 _STDERR_LOCK = threading.Lock()
@@ -36,6 +37,7 @@ _STDERR_LOCK = threading.Lock()
 
 def load(document: bytes) -> Any:
     """Return the MSExperiment of a document that has no prolog."""
+    document = shortened(document)
     check_packing(document)
     check_base64(document)
     if _BROKEN_ARRAY_LIST.search(document):
