@@ -15,8 +15,8 @@ from flavorwatch.jit import kernel
 TIME, LOG_SIGMA, TAILING, FOOT = range(4)
 TERMS = 4
 WIDTH_IN_SIGMAS = math.sqrt(8 * math.log(2))
-# In sigmas: where the foot sets in, and the lengths over which it rises and falls.
-_FOOT_START, _FOOT_RISE, _FOOT_FALL = 1.0, 0.5, 5.0
+# In sigmas: where the foot sets in, and the length over which it falls. It rises ten times as fast.
+_FOOT_START, _FOOT_FALL, _FOOT_STEEPNESS = 1.0, 5.0, 10
 
 
 def profiles(shapes: Floats, times: Floats) -> Floats:
@@ -30,19 +30,21 @@ def profiles_and_slopes(shapes: Floats, times: Floats) -> Floats:
     count = len(shapes)
     rows = np.empty((count * (1 + TERMS), times.size))
     for k in range(count):
-        sigma, slopes = math.exp(shapes[k, LOG_SIGMA]), count + TERMS * k
+        per_sigma, slopes = math.exp(-shapes[k, LOG_SIGMA]), count + TERMS * k
         for i in range(times.size):
-            x = min(max((times[i] - shapes[k, TIME]) / sigma, -30.0), 300.0)
+            x = min(max((times[i] - shapes[k, TIME]) * per_sigma, -30.0), 300.0)
             spread = max(2 + shapes[k, TAILING] * x, 1e-9)
-            body = math.exp(-x * x / spread) if x * x < 30 * spread else 0.0
-            rise = math.exp((_FOOT_START - x) / _FOOT_RISE)
-            fall = math.exp((x - _FOOT_START) / _FOOT_FALL)
+            lean = x / spread
+            body = math.exp(-x * lean) if x * lean < 30 else 0.0
+            fall = math.exp((x - _FOOT_START) * (1 / _FOOT_FALL))
+            rise = 1 / fall**_FOOT_STEEPNESS
             foot = 1 / (rise + fall)
-            descent = body * x * (spread + 2) / (spread * spread)
-            descent += shapes[k, FOOT] * foot * foot * (fall / _FOOT_FALL - rise / _FOOT_RISE)
+            descent = body * lean * (2 - shapes[k, TAILING] * lean)
+            bend = (fall - rise * _FOOT_STEEPNESS) * (1 / _FOOT_FALL)
+            descent += shapes[k, FOOT] * foot * foot * bend
             rows[k, i] = body + shapes[k, FOOT] * foot
-            rows[slopes + TIME, i] = descent / sigma
+            rows[slopes + TIME, i] = descent * per_sigma
             rows[slopes + LOG_SIGMA, i] = descent * x
-            rows[slopes + TAILING, i] = body * x * x * x / (spread * spread)
+            rows[slopes + TAILING, i] = body * x * lean * lean
             rows[slopes + FOOT, i] = foot
     return rows
