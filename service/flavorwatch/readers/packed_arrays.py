@@ -10,16 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from flavorwatch.arrays import Ints
-from flavorwatch.jit import kernel
-
 Array = NDArray[Any]
 Planes = list[NDArray[np.uint8]]
 Layout = dict[str, Any]
 
 _LONGEST_TABLE = 2**16
-# A hash table that is never over half full, and Knuth's multiplier for it.
-_SLOT_BITS, _GOLDEN = 17, np.uint64(0x9E3779B97F4A7C15)
 
 
 def to_planes(values: Array, planes: Planes) -> Layout:
@@ -50,33 +45,19 @@ def from_planes(layout: Layout, content: NDArray[np.uint8]) -> Array:
 
 def _tabled(values: Array) -> tuple[Array, Array] | None:
     """Return the distinct values and the steps among them, if they are few and mostly rise."""
+    # Imported here, so that unpacking does not pay for Numba.
+    from flavorwatch.readers.distinct import numbered
+
     if 4 * np.count_nonzero(values[1:] < values[:-1]) > values.size:
         return None
     bits = values.view(f"u{values.itemsize}").astype(np.uint64, copy=False)
-    firsts, numbers = _numbered(bits, min(values.size // 2, _LONGEST_TABLE))
+    firsts, numbers = numbered(bits, min(values.size // 2, _LONGEST_TABLE))
     if numbers.size < values.size:
         return None
     order = values[firsts].argsort(kind="stable")
     places = order.argsort().astype(np.uint16).take(numbers)
     # A step down, as at the start of each scan, wraps round.
     return values[firsts[order]], np.diff(places, prepend=np.uint16(0))
-
-
-@kernel
-def _numbered(bits: NDArray[np.uint64], most: int) -> tuple[Ints, Ints]:
-    """Return where each distinct value first stands, and each value's number, until too many."""
-    slots = np.full(1 << _SLOT_BITS, -1, np.int32)
-    firsts, numbers, count = np.empty(most, np.int64), np.empty(bits.size, np.int64), 0
-    for i in range(bits.size):
-        slot = np.int64(bits[i] * _GOLDEN >> np.uint64(64 - _SLOT_BITS))
-        while slots[slot] >= 0 and bits[firsts[slots[slot]]] != bits[i]:
-            slot = (slot + 1) & (slots.size - 1)
-        if slots[slot] < 0:
-            if count == most:
-                return firsts, numbers[:i]
-            slots[slot], firsts[count], count = count, i, count + 1
-        numbers[i] = slots[slot]
-    return firsts[:count], numbers
 
 
 def _added(values: Array, planes: Planes) -> Layout:
