@@ -27,7 +27,8 @@ from timing import DATA, print_table
 
 from flavorwatch.chromatography.survey import survey_run
 from flavorwatch.readers.formats import read_run
-from flavorwatch.screening.composition import compose, spectra_of
+from flavorwatch.screening.composing import compose
+from flavorwatch.screening.composition import spectra_of
 from flavorwatch.screening.gold_standard import learn
 from flavorwatch.screening.look_back import Sought, seek_in_composition
 from flavorwatch.screening.screen import screen

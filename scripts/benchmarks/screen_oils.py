@@ -15,7 +15,8 @@ from crowded_peaks import as_run, spike
 from timing import DATA, print_table
 
 from flavorwatch.chromatography.survey import survey_run
-from flavorwatch.screening.composition import compose, spectra_of
+from flavorwatch.screening.composing import compose
+from flavorwatch.screening.composition import spectra_of
 from flavorwatch.screening.gold_standard import learn
 from flavorwatch.screening.screen import screen
 

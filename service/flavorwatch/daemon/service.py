@@ -22,12 +22,13 @@ from flavorwatch.daemon.sheet_drop import SheetDrop
 from flavorwatch.daemon.systemd import notify
 from flavorwatch.errors import UserError
 from flavorwatch.ledger.heartbeat import Heartbeat
+from flavorwatch.ledger.parts import Head
 from flavorwatch.processing.arrival import Arrival, path_text
 from flavorwatch.processing.batch import offer_methods
 from flavorwatch.processing.intake import Intake, Job, Urgency
 from flavorwatch.processing.processing_method import ProcessingMethod
 from flavorwatch.processing.rereading import StaleRuns, scans_jobs
-from flavorwatch.processing.screening.warm_up import warm_screen
+from flavorwatch.processing.screening.warm_up import warm_screens
 from flavorwatch.processing.upgrading import awaits_scans
 from flavorwatch.processing.writer import LedgerWriter
 
@@ -67,6 +68,7 @@ class Daemon:
         self._second_readings = 0
         self._adopted: ProcessingMethod | None = None
         self._offered: set[str] = set()
+        self._warmed_at: Head | None = None
 
     def run(self, stop: threading.Event) -> None:
         """Work until told to stop. Whatever is not recorded by then is found at the next start."""
@@ -80,8 +82,6 @@ class Daemon:
                 ready.result()
                 # The scan must not meet a state that is still being built.
                 self._write(tend=True)
-                with suppress(OSError, UserError), self._writer.store.reading() as state:
-                    warm_screen(state)
                 for part in self._inbox, self._background, self._sheets:
                     if part:
                         parts.enter_context(part)
@@ -141,6 +141,9 @@ class Daemon:
         """Look for a gap in the ledger, and do the work that no new file brings."""
         writer, processing = self._writer, self._reloader.processing
         with writer.store.reading() as state:
+            if state.head != self._warmed_at:
+                warm_screens(state)
+                self._warmed_at = state.head
             waiting = state.runs.without_method()
             if not (self._pending.busy or self._second_readings):
                 jobs = self._stale.jobs(state, processing)

@@ -15,9 +15,9 @@ from flavorwatch.files import replacing
 from flavorwatch.ledger import catalog
 from flavorwatch.ledger.compaction import held_still, write_seal
 from flavorwatch.ledger.connection import files_query, scratch
-from flavorwatch.ledger.encoding import read_records, write_records
 from flavorwatch.ledger.layout import FORMAT, Layout
 from flavorwatch.ledger.parts import Seal, commit_folder, parts_in, write_part, write_receipt
+from flavorwatch.ledger.record_files import read_records, write_records
 from flavorwatch.ledger.tables import mend_tables
 
 _OLD_COLD_SPAN = 1024
@@ -41,10 +41,9 @@ def create(layout: Layout) -> None:
 
 def write_empty_files(layout: Layout) -> None:
     """Write a file with no rows in each folder that the views read, so that their globs match."""
-    with scratch() as connection:
-        for folder in commit_folder(layout, 0), layout.warm:
-            if not any(folder.glob(f"{0:010}-{0:010}-*")):
-                write_part(folder, 0, partial(write_records, connection, []))
+    for folder in commit_folder(layout, 0), layout.warm:
+        if not any(folder.glob(f"{0:010}-{0:010}-*")):
+            write_part(folder, 0, partial(write_records, []))
 
 
 def migrate(layout: Layout) -> None:
@@ -108,8 +107,7 @@ def _copy_part(layout: Layout, path: Path) -> int | None:
     try:
         with scratch() as connection:
             ((first,),) = connection.sql(f"SELECT min(seq) FROM {files_query([path])}").fetchall()
-            write = partial(write_records, connection, read_records(path))
-            return write_part(layout.cold, first, write).last
+        return write_part(layout.cold, first, partial(write_records, read_records(path))).last
     except (duckdb.Error, ValueError):
         layout.set_aside.mkdir(exist_ok=True)
         shutil.copy(path, layout.set_aside)

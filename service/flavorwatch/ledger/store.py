@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +17,11 @@ from filelock import FileLock, Timeout
 from flavorwatch import __version__
 from flavorwatch.errors import DamagedLedgerError, UserError
 from flavorwatch.files import sqlite_uri
-from flavorwatch.ledger.connection import Connection, scratch
-from flavorwatch.ledger.encoding import chain, read_records, write_records
+from flavorwatch.ledger.encoding import chain
 from flavorwatch.ledger.gaps import mark_damaged, whole_log
 from flavorwatch.ledger.layout import STATE_SCHEMA, Layout
 from flavorwatch.ledger.parts import Head, Part, commit_folder, write_part, write_receipt
+from flavorwatch.ledger.record_files import read_records, write_records
 from flavorwatch.ledger.records import Record
 from flavorwatch.ledger.state import LedgerState
 
@@ -41,15 +41,11 @@ class Store:
         self._own = threading.local()
         self._seen, self._repairing = Head(), False
 
-    @cached_property
-    def _duckdb(self) -> Connection:
-        return scratch()
-
     def close(self) -> None:
-        """Let go of the databases. Left to a thread that Python ends at exit, DuckDB aborts."""
-        if connection := vars(self).pop("_duckdb", None):
-            connection.close()
-        self._forget_state()
+        """Let go of this thread's state."""
+        if state := vars(self._own).pop("state", None):
+            state.connection.close()
+        self._own.path = None
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -102,7 +98,7 @@ class Store:
         head = state.head
         if state.staged():
             first = head.seq + 1
-            write = partial(write_records, self._duckdb, _numbered(state))
+            write = partial(write_records, _numbered(state))
             write_part(commit_folder(self.layout, first), first, write)
             self._seen = head = state.head
             with suppress(OSError):
@@ -115,7 +111,7 @@ class Store:
         """Return this thread's state as it stands, with no look at the log. It may be behind."""
         path = self.layout.state_file()
         if getattr(self._own, "path", None) != path or not (self._own.private or path.exists()):
-            self._forget_state()
+            self.close()
             self._own.private = not self.layout.is_writable()
             if not self._own.private and path.exists() and not _is_database(path):
                 self.distrust_state()
@@ -131,11 +127,6 @@ class Store:
         """Have every process build the state anew from the log."""
         status = self.layout.format.stat()
         os.utime(self.layout.format, ns=(status.st_atime_ns, status.st_mtime_ns + 1_000_000))
-
-    def _forget_state(self) -> None:
-        if state := vars(self._own).pop("state", None):
-            state.connection.close()
-        self._own.path = None
 
     def _open(self, path: Path) -> sqlite3.Connection:
         if not path.exists():

@@ -9,10 +9,11 @@ import duckdb
 
 from flavorwatch.errors import DamagedLedgerError, UserError
 from flavorwatch.ledger.compaction import held_still
-from flavorwatch.ledger.encoding import chain, read_records
+from flavorwatch.ledger.encoding import chain
 from flavorwatch.ledger.gaps import state_head, whole_log
 from flavorwatch.ledger.layout import Layout
 from flavorwatch.ledger.parts import Head, Part, commit_folder, live_parts, parts_in
+from flavorwatch.ledger.record_files import read_records
 from flavorwatch.ledger.records import LibraryRecord, RepairRecord, RunRecord, ScansRecord
 from flavorwatch.ledger.scans import read_scans
 from flavorwatch.ledger.tables import are_sound

@@ -79,8 +79,9 @@ def measure(
 
     from flavorwatch.analysis.analyse import analyse_survey
     from flavorwatch.chromatography.survey import survey_run
-    from flavorwatch.processing.screening.compositions import resolved
+    from flavorwatch.processing.screening.compositions import record_of
     from flavorwatch.readers.packed import pack, unpack
+    from flavorwatch.screening.composing import compose
 
     run = read_run(source) if isinstance(source, Path) else unpack(source.packed)
     if isinstance(source, KeptScans) and not (run.acquired_at and (zone or not source.dated)):
@@ -109,5 +110,5 @@ def measure(
         signature_of(run),
         pack(run) if isinstance(source, Path) else None,
         run.acquisition_method,
-        resolved(survey) if resolve else None,
+        record_of(compose(survey)) if resolve else None,
     )

@@ -9,7 +9,7 @@ from numba.core.event import install_recorder
 
 from flavorwatch.method.definition import Method
 from flavorwatch.processing.measuring import measure
-from flavorwatch.processing.screening.warm_up import warm_screen
+from flavorwatch.processing.screening.warm_up import screen_a_lot
 from flavorwatch.simulate.instrument import Instrument, simulate_run
 from flavorwatch.simulate.mzml import write_mzml
 from flavorwatch.simulate.peaks import alkane_ladder
@@ -19,7 +19,7 @@ def warm_up() -> bool:
     """Measure a short simulated run, and return whether any kernel had to be compiled."""
     # A disk too full for that run is no reason not to start: the daemon is what reports it.
     with install_recorder("numba:compile") as compilations, suppress(OSError):
-        warm_screen()
+        screen_a_lot()
         _measure_a_run()
     return bool(compilations.buffer)
 

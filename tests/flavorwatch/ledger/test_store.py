@@ -13,9 +13,9 @@ from flavorwatch import Ledger
 from flavorwatch.analysis.result import Analysis
 from flavorwatch.chromatography.peak import Peak
 from flavorwatch.errors import UserError
-from flavorwatch.ledger.encoding import read_records
 from flavorwatch.ledger.layout import Layout
 from flavorwatch.ledger.parts import live_parts
+from flavorwatch.ledger.record_files import read_records
 from flavorwatch.ledger.records import AmendmentRecord, MaintenanceRecord, SignalRecord
 
 numbers = st.floats(allow_nan=False, allow_infinity=False)

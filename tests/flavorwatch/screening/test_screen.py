@@ -8,7 +8,8 @@ import pytest
 from flavorwatch.chromatography.survey import survey_run
 from flavorwatch.screening.background import is_bleed
 from flavorwatch.screening.comparison import compare
-from flavorwatch.screening.composition import PureComponent, compose
+from flavorwatch.screening.composing import compose
+from flavorwatch.screening.composition import PureComponent
 from flavorwatch.screening.gold_standard import learn
 from flavorwatch.screening.look_back import Sought, seek_in_composition
 from flavorwatch.screening.screen import screen

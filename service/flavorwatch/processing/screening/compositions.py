@@ -4,17 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from flavorwatch.chromatography.survey import Survey
 from flavorwatch.ledger.components import Component
 from flavorwatch.ledger.encoding import digest_of
 from flavorwatch.ledger.records import ComponentsRecord, RunRecord
 from flavorwatch.ledger.state import LedgerState
-from flavorwatch.screening.composition import Composition, PureComponent, compose
+from flavorwatch.screening.composition import Composition, PureComponent
 
 
-def resolved(survey: Survey) -> ComponentsRecord:
-    """Return all that a run's scans say of its components."""
-    found = compose(survey)
+def record_of(found: Composition) -> ComponentsRecord:
+    """Return a run's components as they are recorded."""
     components = tuple(map(stored, found.components))
     record = ComponentsRecord(None, components, found.span_s, found.mz_range or (), found.faintest)
     return replace(record, resolved=digest_of(record))

@@ -1,12 +1,24 @@
 """Loading the screen and its kernels before the first lot needs them."""
 
+from functools import cache
+
 from flavorwatch.ledger.screens import gold_standards
 from flavorwatch.ledger.state import LedgerState
 
 
-def warm_screen(state: LedgerState | None = None) -> None:
-    """Screen a made-up lot, and learn from a ledger's good lots."""
+def warm_screens(state: LedgerState) -> None:
+    """Learn from a ledger's good lots, if it has any, unless that is done."""
     from flavorwatch.processing.screening.examining import learnt
+
+    for gold in gold_standards(state).values():
+        if gold.run_ids:
+            screen_a_lot()
+            learnt(state, gold)
+
+
+@cache
+def screen_a_lot() -> None:
+    """Screen a made-up lot, once."""
     from flavorwatch.screening.composition import Composition, PureComponent
     from flavorwatch.screening.gold_standard import learn
     from flavorwatch.screening.screen import screen
@@ -18,6 +30,3 @@ def warm_screen(state: LedgerState | None = None) -> None:
         return Composition(tuple(peaks), (40.0, 160.0), (35.0, 300.0), 100.0)
 
     screen(lot(50, 70, 90, 150), learn([lot(50, 70, 90), lot(50, 70, 90, 110)]), blanks=[lot(150)])
-    for gold in gold_standards(state).values() if state else ():
-        if state and gold.run_ids:
-            learnt(state, gold)
