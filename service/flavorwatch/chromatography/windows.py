@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from flavorwatch.arrays import Floats
+from flavorwatch.arrays import Floats, Ints
 from flavorwatch.chromatography.blocks import FEWEST_POINTS, averaged
 from flavorwatch.chromatography.detection import Detection
 from flavorwatch.chromatography.skew import in_step, measure_skew
@@ -75,8 +75,8 @@ class Windows:
         columns = np.array(masses + others, np.int64)
         counts = np.ascontiguousarray(np.concatenate((counts, table.take(others, axis=1)), axis=1))
         # The first trace keeps its own times. The total's are those of its middle mass.
-        middle = (masses and masses[0]) or np.average(columns, weights=1 + counts.sum(axis=0))
-        delays: Floats = (columns > 0) * (columns - float(middle)) * (self._skew_s / step_s / block)
+        middle = (masses and masses[0]) or _middle_mass(columns, counts)
+        delays: Floats = (columns > 0) * (columns - middle) * (self._skew_s / step_s / block)
         full_scan = survey.run.scan_range_mz is not None
         lag_s = (_SCANNED_LAG if full_scan else _SELECTED_LAG) * scan_s
         return Window(own_s, columns, in_step(counts, delays), self.noise, lag_s, full_scan)
@@ -93,3 +93,8 @@ class Windows:
     @cached_property
     def _skew_s(self) -> float:
         return measure_skew(self._survey)
+
+
+def _middle_mass(masses: Ints, counts: Floats) -> float:
+    weights = 1 + counts.sum(axis=0)
+    return float(masses @ weights / weights.sum())

@@ -119,16 +119,16 @@ def _starts(text: Bytes, words: Bytes) -> bool:
     if text.size < words.size or text[0] != words[0]:
         return False
     # With no early exit, the comparison takes many bytes at a time.
-    differences = 0
+    differences = np.uint8(0)
     for i in range(words.size):
-        differences |= text[i] ^ words[i]
-    return differences == 0
+        differences = np.uint8(differences | text[i] ^ words[i])
+    return not differences
 
 
 @kernel
 def _blank(text: Bytes) -> Bytes:
     for i in range(text.size):
-        if text[i] in (_QUOTE, _BRACKET):
+        if text[i] == _QUOTE or text[i] == _BRACKET:
             return text[:i]
     return text
 
