@@ -162,7 +162,7 @@ class LedgerChanges(LedgerReader):
                     outcome.samples[sample_id] = now.release, now.reason
 
     def _screen_backlog(self, change: Change, hear: OnSample) -> None:
-        """Screen the past runs that a change has left, and let new runs in between the commits."""
+        """Name the past runs that a library has left, and let new runs in between the commits."""
         total = len(change.screens.backlog)
         while backlog := change.screens.backlog:
             time.sleep(_TURN_S)

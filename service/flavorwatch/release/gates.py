@@ -133,7 +133,7 @@ def _judge(
         last=records[last.run_id],
         unnamed=unnamed_in(state, counted),
     )
-    screening = Screening(state, sound or runs, counted or runs)
+    screening = Screening(state, sound or runs, counted or runs, requirements)
     objections = [
         *_unsound(runs, sound, records),
         *_other_lots(counted),

@@ -50,6 +50,12 @@ class Requirements:
     gaps: tuple[Gap, ...] = ()
 
     @property
+    def knows_product(self) -> bool:
+        """Whether a method names the lot's product, which is then no slip of the pen."""
+        known = [product for method in self.methods for product in method.all_products]
+        return bool(self.product) and _is_among(self.product, known)
+
+    @property
     def on_compounds(self) -> list[Specification]:
         """The specifications, with each on a derived value repeated for its compounds."""
         return [

@@ -9,9 +9,14 @@ from flavorwatch.ledger.records import SampleRecord, ScreenRecord
 from flavorwatch.ledger.runs import RunSummary
 from flavorwatch.ledger.state import LedgerState
 from flavorwatch.release.objections import Objection
+from flavorwatch.release.requirements import Requirements
 from flavorwatch.wording import listing, sentence
 
 _UNSCREENED = ScreenRecord(status=ScreenStatus.NO_REFERENCES)
+_UNKNOWN_PRODUCT = (
+    "Correct the sheet, or set references for it. If it needs none, list it with the lab's other "
+    "products under `products` in the method."
+)
 
 
 class Screening:
@@ -19,11 +24,17 @@ class Screening:
 
     What one injection has shown is not unsaid by the next, so every sound run can object. With
     none, its flagged runs stand in, since an adulterant may be why they are flagged.
+    Where other products have references, a lot goes without only if the method names its product.
     """
 
     def __init__(
-        self, state: LedgerState, sound: Sequence[RunSummary], counted: Sequence[RunSummary]
+        self,
+        state: LedgerState,
+        sound: Sequence[RunSummary],
+        counted: Sequence[RunSummary],
+        requirements: Requirements,
     ) -> None:
+        self._requirements = requirements
         self._screens = [
             (run, state.find(ScreenRecord, run.run_id) or _UNSCREENED) for run in sound
         ]
@@ -37,8 +48,13 @@ class Screening:
                 reason = f"{name} holds {in_words(each, screen)}."
                 flag = SampleFlag.UNEXPECTED_COMPONENT
                 yield Objection(GateName.SCREEN, reason, Release.RELEASED, flag)
-            if screen.status is ScreenStatus.NOT_SCREENED and screen in self._counted:
+            if screen not in self._counted:
+                continue
+            if screen.status is ScreenStatus.NOT_SCREENED:
                 reason = sentence(f"{name} has not been screened: {screen.reason}")
+                yield Objection(GateName.SCREEN, reason, Release.RELEASED)
+            elif is_of_another_product(screen) and not self._requirements.knows_product:
+                reason = f"{name} has not been screened. {screen.reason} {_UNKNOWN_PRODUCT}"
                 yield Objection(GateName.SCREEN, reason, Release.RELEASED)
 
     def met_in_words(self) -> str:
@@ -59,6 +75,11 @@ class Screening:
         return list(dict.fromkeys(said for each in self._counted for said in _remarks(each)))
 
 
+def is_of_another_product(screen: ScreenRecord) -> bool:
+    """Tell whether a run's method has references, but none for the run's product."""
+    return screen.status is ScreenStatus.NO_REFERENCES and bool(screen.reason)
+
+
 def unnamed_in(state: LedgerState, runs: Sequence[RunSummary]) -> list[Unnamed | None]:
     """Return how much of each run its method leaves unnamed, where that is known."""
     return [(state.find(ScreenRecord, run.run_id) or _UNSCREENED).unnamed for run in runs]
@@ -71,6 +92,12 @@ def in_words(found: Deviation, screen: ScreenRecord) -> str:
     usual = f"the references hold at most {_percent(high)}" if high else "the references lack it"
     size = f"{_percent(found.size_percent)} of {of}"
     return f"an unexpected component at {_title(found)}: it is {size}, and {usual}"
+
+
+def excused_in_words(excused: Sequence[Deviation]) -> str | None:
+    """Describe the small peaks that would be unexpected, but for a blank."""
+    peaks = listing((f"{_percent(each.size_percent)} at {_title(each)}" for each in excused), 3)
+    return f"These peaks are excused, since a blank holds them too: {peaks}" if excused else None
 
 
 def _percent(size: float) -> str:

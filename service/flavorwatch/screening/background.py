@@ -31,8 +31,15 @@ def is_bleed(component: PureComponent) -> bool:
 
 def is_background(component: PureComponent, blanks: Sequence[Composition]) -> bool:
     """Say whether a component is bleed, or is in a blank at a third of its size or more."""
-    return is_bleed(component) or any(
-        component.area <= _TIMES_THE_BLANK * other.area and is_same_substance(component, other)
+    return is_bleed(component) or share_in_blanks(component, blanks) > 0
+
+
+def share_in_blanks(component: PureComponent, blanks: Sequence[Composition]) -> float:
+    """Return the most of a component's area that a blank holds, or 0 if that is under a third."""
+    areas = (
+        other.area
         for blank in blanks
         for other in blank.components
+        if component.area <= _TIMES_THE_BLANK * other.area and is_same_substance(component, other)
     )
+    return max(areas, default=0.0) / max(component.area, 1e-300)

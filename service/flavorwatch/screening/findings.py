@@ -7,7 +7,7 @@ from enum import StrEnum
 import numpy as np
 
 from flavorwatch.arrays import Floats
-from flavorwatch.screening.background import is_background
+from flavorwatch.screening.background import is_bleed, share_in_blanks
 from flavorwatch.screening.composition import CLEAR, Composition, PureComponent, masses_of
 from flavorwatch.screening.excess import Excess, excess, without_host
 from flavorwatch.screening.gold_standard import GoldStandard
@@ -27,6 +27,9 @@ _HOST_SHARE, _CLEARLY_MORE = 0.25, 1.3
 _USUAL_SHARE, _MISSED_FROM, _MISSING_SHARE = 0.97, 2.0, 0.1
 # The fit of a larger peak can take in a neighbour with this share of its ions, this far from it.
 _TAKEN_SHARE, _TAKEN_WIDTHS = 0.1, 1.8
+# A blank may hold what a tainted lot left behind, so it excuses only a trace, in times the limit,
+# or a small share of the product's signal that is hardly larger than in the blank.
+_TRACE, _SMALL_SHARE, _HARDLY_LARGER = 10.0, 0.01, 1.5
 
 
 class Difference(StrEnum):
@@ -48,6 +51,7 @@ class Finding:
     `aligned_rt_s` is its time in the typical good lot. `size_percent` is its area against the
     internal standard's or, with none, against a good lot's whole signal at this run's strength.
     `usual_percent` is the good lots' least, typical and greatest size, and zeros if it is new.
+    It is `excused` if it is small, and a blank holds nearly as much.
     """
 
     difference: Difference
@@ -56,6 +60,7 @@ class Finding:
     aligned_rt_s: float
     size_percent: float
     usual_percent: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    excused: bool = False
 
 
 class PlacedLot:
@@ -87,16 +92,13 @@ class PlacedLot:
         least = np.maximum(least_percent / lots.narrow_s, times * self.faintest * self._humps())
         clear = found.beyond.max(axis=1) >= least
         findings = {
-            index: finding
+            index: weighed
             for index in np.flatnonzero(clear).tolist()
             if self._lot.components[index].signal_to_noise >= _LEAST_SIGNAL_TO_NOISE
             and (finding := self._finding(index, found)).size_percent >= limit_percent
-            and not is_background(finding.component, blanks)
-            and not is_background(
-                replace(finding.component, rt_s=finding.aligned_rt_s), lots.blanks
-            )
+            and (weighed := self._beside_blanks(index, finding, limit_percent, blanks))
         }
-        whole = [index for index, each in findings.items() if each.index is not None]
+        whole = [i for i, each in findings.items() if each.index is not None and not each.excused]
         pieces = peaks.are_pieces_of(peaks.take(np.array(whole, np.int64)))
         yield from (finding for index, finding in findings.items() if not pieces[index])
 
@@ -117,6 +119,23 @@ class PlacedLot:
             ):
                 size = self.sizes.item(row)
                 yield Finding(Difference.MISSING, own, None, own.rt_s, size, usual.range_percent)
+
+    def _beside_blanks(
+        self, index: int, finding: Finding, limit_percent: float, blanks: Sequence[Composition]
+    ) -> Finding | None:
+        """Drop bleed, and what the good lots share with their blanks. Excuse a small peak."""
+        own, standard, size = finding.component, self._standard, finding.size_percent
+        if is_bleed(own):
+            return None
+        aligned = replace(own, rt_s=finding.aligned_rt_s)
+        share = max(share_in_blanks(own, blanks), share_in_blanks(aligned, standard.lots.blanks))
+        if not share:
+            return finding
+        if finding.difference is Difference.HIGHER and standard.usual[self.which[index]].background:
+            return None
+        is_small = size <= _SMALL_SHARE * float(self.sizes @ standard.lots.counted)
+        is_trace = size <= _TRACE * min(limit_percent, standard.limit_percent)
+        return replace(finding, excused=is_trace or (is_small and _HARDLY_LARGER * share >= 1))
 
     def _at_most(self) -> Floats:
         """Return the most of each usual component that the lot's ions leave room for."""

@@ -19,7 +19,8 @@ class Screen:
     """What matters in a lot, largest first: `unexpected` is new or far higher, and over the limit.
 
     `doubt` says why finding nothing would prove little, if that is so. It `is_void` if the cause
-    lies in the run itself, and not in the number of good lots.
+    lies in the run itself, and not in the number of good lots. The `excused` would be
+    unexpected, but for a blank.
     """
 
     unexpected: tuple[Finding, ...]
@@ -28,6 +29,7 @@ class Screen:
     against_internal_standard: bool
     doubt: str | None = None
     is_void: bool = False
+    excused: tuple[Finding, ...] = ()
 
 
 def screen(
@@ -40,13 +42,15 @@ def screen(
     """Screen a lot. `blanks` are those of its own sequence, and the limit replaces the default."""
     placed = PlacedLot(lot, standard)
     limit = standard.limit_percent if limit_percent is None else limit_percent
-    unexpected = sorted(placed.unexpected(limit, blanks), key=lambda each: -each.size_percent)
+    found = sorted(placed.unexpected(limit, blanks), key=lambda each: -each.size_percent)
+    unexpected = tuple(each for each in found if not each.excused)
+    excused = tuple(each for each in found if each.excused)
     missing = sorted(placed.missing(limit), key=lambda each: -each.usual_percent[1])
     by_standard = standard.lots.by_internal_standard and lot.internal_standard is not None
     few = f"too few good lots to judge by: {standard.references} of {FEWEST_REFERENCES}"
     fault = _fault(lot, standard, placed)
     doubt = fault or (few if standard.too_few else None)
-    return Screen(tuple(unexpected), tuple(missing), limit, by_standard, doubt, bool(fault))
+    return Screen(unexpected, tuple(missing), limit, by_standard, doubt, bool(fault), excused)
 
 
 def _fault(lot: Composition, standard: GoldStandard, placed: PlacedLot) -> str | None:

@@ -1,6 +1,7 @@
 """The screen as people meet it, through the commands."""
 
 import random
+import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +13,10 @@ from support.mock_alerts import alert_server
 
 from flavorwatch import Ledger, UserError
 from flavorwatch.daemon.alerts import Alerts
+from flavorwatch.ledger.screens import gold_standards
+from flavorwatch.ledger.store import Store
 from flavorwatch.libraries.msp import read_library
+from flavorwatch.method.loading import parse_method
 from flavorwatch.processing.arrival import Purpose
 from flavorwatch.processing.screening import past_runs, upkeep
 from flavorwatch.simulate.lemon import GUAIACOL, HEXADECANE, INSTRUMENT, OIL, TERPENES, method_text
@@ -280,11 +284,25 @@ def test_each_product_has_its_own_references(unscreened):
     lab.run("reference", "set", "smoked-1", "--product", "smoked  LEMON")
     for product in "lemon", "smoked lemon", "lime":
         lab.make(product, GUAIACOL, product=product)
-    assert lab.stopped() == {"lemon", "sound", "cut", "smoky"}
+    assert lab.stopped() == {"lemon", "lime", "sound", "cut", "smoky"}
     assert "names no product" in lab.gate("sound")
-    assert "none for 'lime'" in lab.gate("lime")
     lab.run("amend", "sound", "--set", "product=Lemon", *WHY)
     assert "sound" in lab.shipping()
+    with pytest.raises(UserError, match="Did you mean 'Lemon'"):
+        lab.run("reference", "set", "sound", "--product", "lemn")
+
+
+def test_a_product_goes_without_references_only_if_the_method_names_it(unscreened):
+    lab = unscreened
+    lab.run("reference", "set", *GOOD, "--product", "lemon")
+    for name, product in ("smoky", "lemn"), ("sound", "Lime"):
+        lab.run("amend", name, "--set", f"product={product}", *WHY)
+    assert not {"smoky", "sound"} & lab.shipping()
+    assert "none for 'lemn'. Correct the sheet" in lab.gate("smoky")
+    with lab.writer.change("test", "the method was loaded") as change:
+        change.adopt(parse_method('products = ["lemon", "lime"]\n' + method_text(), "method"))
+    assert {"smoky", "sound"} & lab.shipping() == {"sound"}
+    assert "none for 'Lime'" in lab.gate("sound")
 
 
 def test_a_limit_narrows_the_screen(unscreened):
@@ -310,17 +328,22 @@ def test_old_lots_are_screened_only_on_request_or_before_a_new_verdict(unscreene
     assert lab.stopped() == {"cut"}
 
 
-def test_past_lots_are_screened_and_named_a_few_to_a_commit(unscreened, monkeypatch):
-    lab = unscreened
+def test_references_come_into_force_in_one_commit_with_the_verdicts_on_past_lots(
+    unscreened, monkeypatch
+):
+    lab, commit = unscreened, Store.commit
     monkeypatch.setattr(upkeep, "SCREENS_A_COMMIT", 1)
-    lab.run("reference", "set", *GOOD, "--reason", "in turns")
-    assert lab.stopped() == {"cut", "smoky"}
-    turns = lab.query(
-        "SELECT sample_id FROM history h JOIN runs ON key = run_id WHERE kind = 'screen'"
-        " AND why = 'in turns' AND sample_id NOT LIKE 'good%'"
-        " QUALIFY row_number() OVER (PARTITION BY h.recorded_at) = 1 ORDER BY seq"
-    )
-    assert turns == [("smoky",), ("cut",), ("sound",)]
+
+    def commit_and_die(store, state):
+        commit(store, state)
+        if gold_standards(state):
+            raise SystemExit(137)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Store, "commit", commit_and_die)
+        assert lab.run("reference", "set", *GOOD).exit_code == 137
+    assert lab.shipping() == {*GOOD, "sound"}
+    assert not lab.query("FROM screens WHERE status = 'no_references'")
     lab.run("library", "add", lab.library(HEXADECANE))
     assert "perhaps hexadecane" in lab.gate("cut")
 
@@ -340,13 +363,16 @@ def test_references_follow_their_runs_to_a_method_of_another_name(lab):
     assert lab.stopped() == {"cut", "smoky"}
 
 
-def test_a_blank_before_a_lot_excuses_its_peaks_and_one_after_it_does_not(lab):
-    lab.make("vial", HEXADECANE, minute=600)
+def test_a_blank_before_a_lot_excuses_only_a_small_peak_and_the_gate_says_so(lab):
+    trace = replace(HEXADECANE, height=2e4)
+    lab.make("vial", trace, minute=600)
+    lab.make("tainted", GUAIACOL, minute=610)
     lab.sheet("file,role\nbefore,blank\nafter,blank")
-    lab.inject("after", minute=620, peaks=[HEXADECANE])
+    lab.inject("after", minute=620, peaks=[trace])
     assert "vial" in lab.stopped()
-    lab.inject("before", minute=580, peaks=[HEXADECANE])
-    assert lab.stopped() == {"cut", "smoky"}
+    lab.inject("before", minute=580, peaks=[trace, replace(GUAIACOL, height=2e4)])
+    assert lab.stopped() == {"cut", "smoky", "tainted"}
+    assert re.search(r"a blank holds them too: [\d.]+% at 14\d.\d s \(m/z 57\)", lab.gate("vial"))
 
 
 def test_a_lot_ships_only_once_it_has_been_screened(lab):

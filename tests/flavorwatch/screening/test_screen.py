@@ -165,8 +165,25 @@ def test_bleed_and_the_peaks_of_a_blank_are_known_but_carry_over_excuses_nothing
     assert told(screen(tainted, standard()).unexpected) == [("new", 160)]
     assert screen(tainted, standard(), blanks=[blank]).unexpected == ()
     assert screen(tainted, learn(good_lots(), [blank])).unexpected == ()
-    carried = lot(replace(TAINT, height=TAINT.height / 10), peaks=())
-    assert screen(tainted, standard(), blanks=[carried]).unexpected
+    for share in 0.1, 0.5:
+        carried = lot(replace(TAINT, height=share * TAINT.height), peaks=())
+        assert screen(tainted, standard(), blanks=[carried]).unexpected
+    trace, half = (replace(TAINT, height=share * TAINT.height) for share in (0.06, 0.03))
+    assert told(screen(lot(trace), standard(), blanks=[lot(half, peaks=())]).excused) == [
+        ("new", 160)
+    ]
+
+
+def test_no_blank_excuses_a_large_peak_but_the_good_lots_own_background():
+    cut, blank = lot(HEXADECANE), lot(HEXADECANE, peaks=())
+    assert told(screen(cut, learn(good_lots(), [blank]), blanks=[blank]).unexpected) == [
+        ("new", 380)
+    ]
+    solvent = replace(HOST, height=5 * HOST.height)
+    more, blank = lot(peaks=scaled(HOST, 5)), lot(solvent, peaks=())
+    assert told(screen(more, standard(), blanks=[blank]).unexpected) == [("higher", 220)]
+    found = screen(more, learn(good_lots(), [lot(HOST, peaks=())]), blanks=[blank])
+    assert found.unexpected == found.excused == ()
 
 
 def test_an_ion_one_above_a_siloxanes_is_no_bleed():

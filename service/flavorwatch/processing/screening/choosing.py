@@ -11,6 +11,7 @@ from flavorwatch.errors import UserError
 from flavorwatch.ledger.components import GoodLot
 from flavorwatch.ledger.records import (
     AcceptanceRecord,
+    AdoptionRecord,
     AmendmentRecord,
     GoldStandardRecord,
     LibraryRecord,
@@ -35,6 +36,7 @@ from flavorwatch.release.requirements import name_key
 from flavorwatch.samples.sheet import Role
 from flavorwatch.screening.gold_standard import FEWEST_REFERENCES, learn
 from flavorwatch.screening.screen import screen
+from flavorwatch.tables.text import suggestion
 from flavorwatch.wording import listing
 
 # To accept a trace is not to accept any amount of it.
@@ -64,6 +66,7 @@ def set_references(
     for method_name, own in lots.items():
         chosen = tuple(own[run_id] for run_id in sorted(own))
         references = ReferenceRecord(method_name, product, chosen, limit_percent)
+        _check_product(state, references)
         change.screens.set_references(key_of(method_name, product), references, since)
     change.settle_runs()
     standards = [state.get(GoldStandardRecord, key_of(name, product)) for name in lots]
@@ -143,6 +146,20 @@ def use_library(change: Change, name: str, library: LibraryRecord) -> None:
     if library != change.state.find(LibraryRecord, name):
         change.put(name, library)
     change.screens.redo_in_turn(past_runs(change.state).due)
+
+
+def _check_product(state: LedgerState, references: ReferenceRecord) -> None:
+    """Refuse a misspelt product, whose references would screen no lot."""
+    adopted = state.find(AdoptionRecord, references.method_name or "")
+    versions = {state.runs.get(lot.run_id).method for lot in references.lots}
+    methods = map(state.method, filter(None, (*versions, adopted.method if adopted else None)))
+    known = {lot.product for lot in references.lots if lot.product}
+    known.update(product for method in methods for product in method.all_products)
+    if (product := references.product) and known and name_key(product) not in map(name_key, known):
+        raise UserError(
+            f"Neither the method nor these lots' sheets name the product {product!r}. "
+            f"{suggestion(product, sorted(known))}"
+        )
 
 
 def _check_percent(percent: float | None, option: str) -> None:

@@ -28,6 +28,7 @@ from flavorwatch.processing.screening.compositions import (
 )
 from flavorwatch.processing.screening.good_lots import internal_standard_of
 from flavorwatch.processing.screening.kept_libraries import candidates_for
+from flavorwatch.release.screen import excused_in_words
 from flavorwatch.screening.composition import Composition
 from flavorwatch.screening.gold_standard import GoldStandard, learn
 from flavorwatch.screening.matching import is_same_substance
@@ -91,9 +92,11 @@ class ExaminedRun:
         short = _cut_short(lot, standard)
         is_void = short or found.is_void
         reason = short or found.doubt
+        excused = [self.deviation(each)[0] for each in found.excused]
+        also = _REMEDY if is_void else excused_in_words(excused)
         return ScreenRecord(
             status=ScreenStatus.NOT_SCREENED if is_void else ScreenStatus.SCREENED,
-            reason=f"{reason}. {_REMEDY}" if is_void else reason,
+            reason=". ".join(filter(None, (reason, also))) or None,
             gold_standard=key,
             references=standard.references,
             internal_standard=gold.internal_standard if found.against_internal_standard else None,

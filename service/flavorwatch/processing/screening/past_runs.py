@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from flavorwatch.clock import micros
 from flavorwatch.ledger.components import ScreenStatus
-from flavorwatch.ledger.records import ScreenRecord
+from flavorwatch.ledger.records import SampleRecord, ScreenRecord
 from flavorwatch.ledger.state import LedgerState
+from flavorwatch.release.screen import is_of_another_product
 from flavorwatch.samples.sheet import Role
 
 RECENT, FEWEST_RECENT = timedelta(days=90), 500
@@ -48,5 +49,8 @@ def past_runs(
 
 def _stands_out(state: LedgerState, run_id: str) -> bool:
     screen = state.find(ScreenRecord, run_id) or ScreenRecord()
+    if is_of_another_product(screen):
+        lot = state.find(SampleRecord, state.runs.get(run_id).sample_id)
+        return not (lot and lot.may_ship)
     is_set_apart = screen.status in (ScreenStatus.REFERENCE, ScreenStatus.NOT_SCREENED)
     return is_set_apart or bool(screen.unexpected)

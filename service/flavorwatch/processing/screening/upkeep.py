@@ -31,8 +31,9 @@ SCREENS_A_COMMIT = 50
 class Screens:
     """The screens of one change.
 
-    A person's change leaves a `backlog` of past runs, newest first, for their command to `redo` in
-    further commits. `spared` counts the lots that were too old for it.
+    References are recorded together with the screens of their past lots, so that a command which
+    is interrupted leaves none in force that a lot has escaped. `spared` counts the lots that were
+    too old. Names decide nothing, so a library leaves a `backlog` of runs for further commits.
     """
 
     def __init__(self, state: LedgerState, layout: Layout, author: Author) -> None:
@@ -83,7 +84,7 @@ class Screens:
                 due.update(gold.run_ids)
             if key in self._changed_sets:
                 past = past_runs(state, methods, self._changed_sets[key])
-                self.redo_in_turn(past.due)
+                self.redo(past.due)
                 self.spared += past.spared
             elif is_new:
                 due.update(past_runs(state, methods).due)
