@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from flavorwatch.analysis.candidates import Candidate, Evidence
-from flavorwatch.analysis.channels import Channel, ions_of
-from flavorwatch.chromatography.traces import mz_window
+from flavorwatch.analysis.channels import Channel
 from flavorwatch.method.definition import Compound
+from flavorwatch.method.ions import have_same_ions
 
 Choice = Candidate | None
 
@@ -145,10 +145,7 @@ def _conflict(
     matched = all(peak.share and peak.share.match is not None for peak in (first, second))
     if matched and are_unlike(early.compound, late.compound):
         return False
-    ions, others = (
-        [mz_window(mz, mz_tolerance) for mz in ions_of(claim.compound)] for claim in (early, late)
-    )
-    if ions[:1] == others[:1] or set(ions) <= set(others) or set(others) <= set(ions):
+    if have_same_ions(early.compound, late.compound, mz_tolerance):
         return True
     # With ions of their own, compounds may share an apex if the method or their qualifiers say so.
     checked = min(first.evidence, second.evidence) >= Evidence.SUPPORTED

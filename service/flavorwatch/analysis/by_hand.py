@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from flavorwatch.analysis.channels import Channel, Channels
-from flavorwatch.analysis.profile import NO_PEAK_OF_ITS_OWN, NOT_IN_THE_PROFILE
 from flavorwatch.arrays import Floats
 from flavorwatch.chromatography.detection import Detection
 from flavorwatch.chromatography.survey import Survey
 from flavorwatch.errors import UserError
+from flavorwatch.method.area_percents import NO_PEAK_OF_ITS_OWN, NOT_IN_THE_PROFILE
 from flavorwatch.method.definition import Compound, Method
 from flavorwatch.method.results import CompoundSignal, CompoundStatus, IonRatio, PeakEvidence
 
@@ -20,15 +21,17 @@ _FEWEST_POINTS = 3
 _SAME_TOP = 0.1
 # A total ion peak of any other shape than the quantifier's holds a neighbour too.
 _SAME_SHAPE = 0.98
+# Limits that miss at most this share of the total ion peaks between them have cut off only tails.
+_SAME_AREA = 0.1
 
 
 def integrate_between(
-    survey: Survey, method: Method, compound: Compound, limits_s: Span, whole: float | None
+    survey: Survey, method: Method, compound: Compound, limits_s: Span
 ) -> CompoundSignal:
     """Return the quantifier's area between two times, with drop lines to its baseline.
 
-    A peak that rides on another's tail is skimmed off it, as the integrator would. `whole` is
-    the area that the run's area percents are shares of.
+    A peak that rides on another's tail is skimmed off it, as the integrator would. Its area percent
+    is still withheld, as a share of all the run's total ion peaks.
     """
     channel = _channel(survey, method, compound, limits_s)
     detection = channel.quantifier
@@ -53,9 +56,8 @@ def integrate_between(
         width_s,
         _ratios(channel, compound, times_s, excess),
     )
-    percent, why = None, NOT_IN_THE_PROFILE
-    if whole and not (method.is_standard(compound) or compound.solvent):
-        percent, why = _area_percent(survey, limits_s, times_s, excess, whole), NO_PEAK_OF_ITS_OWN
+    is_added = method.is_standard(compound) or compound.solvent
+    percent = _area_percent(survey, limits_s, times_s, excess, with_tails=is_added)
     return CompoundSignal(
         compound.name,
         CompoundStatus.FOUND,
@@ -63,7 +65,7 @@ def integrate_between(
         height=height,
         area=area,
         area_percent=percent,
-        area_percent_reason=None if percent else why,
+        area_percent_reason=NOT_IN_THE_PROFILE if percent or is_added else NO_PEAK_OF_ITS_OWN,
         noise=_noise(detection, rt_s),
         evidence=evidence,
     )
@@ -127,9 +129,13 @@ def _between(detection: Detection, limits_s: Span) -> tuple[Floats, Floats, Floa
     return times_s, counts, baseline
 
 
-def _tallest(detection: Detection, limits_s: Span) -> np.void | None:
+def _inside(detection: Detection, limits_s: Span) -> NDArray[np.void]:
     peaks = detection.peaks
-    inside = peaks[(limits_s[0] < peaks["rt_s"]) & (peaks["rt_s"] < limits_s[1])]
+    return peaks[(limits_s[0] < peaks["rt_s"]) & (peaks["rt_s"] < limits_s[1])]
+
+
+def _tallest(detection: Detection, limits_s: Span) -> np.void | None:
+    inside = _inside(detection, limits_s)
     return inside[inside["height"].argmax()] if inside.size else None
 
 
@@ -152,11 +158,18 @@ def _ratios(
 
 
 def _area_percent(
-    survey: Survey, limits_s: Span, times_s: Floats, excess: Floats, whole: float
+    survey: Survey, limits_s: Span, times_s: Floats, excess: Floats, *, with_tails: bool
 ) -> float | None:
-    """Return the total ion trace's area between the limits, if it is this compound's alone."""
+    """Return the total ion trace's share between the limits, if it is this compound's alone.
+
+    A large standard is taken `with_tails`, or they would stay in the total and shrink the rest.
+    """
     own_s, counts, baseline = _between(survey.total, limits_s)
     total = np.interp(times_s, own_s, counts - baseline)
-    if total @ excess <= _SAME_SHAPE * np.linalg.norm(total) * np.linalg.norm(excess):
+    peaks, area = survey.total.peaks, np.trapezoid(total, times_s)
+    is_alone = total @ excess > _SAME_SHAPE * np.linalg.norm(total) * np.linalg.norm(excess)
+    if not (is_alone and peaks.size):
         return None
-    return min(100.0, float(100 * np.trapezoid(total, times_s) / whole))
+    whole = _inside(survey.total, limits_s)["area"].sum()
+    is_whole = with_tails and abs(area - whole) < _SAME_AREA * whole
+    return float(100 * (whole if is_whole else area) / peaks["area"].sum())

@@ -13,6 +13,7 @@ from flavorwatch.chromatography.run import SelectedIon
 from flavorwatch.chromatography.survey import Span, Survey, find_gaps
 from flavorwatch.chromatography.traces import mz_window
 from flavorwatch.method.definition import Compound
+from flavorwatch.method.ions import ions_of
 
 
 @dataclass(frozen=True)
@@ -95,11 +96,6 @@ class Channels:
         if trace is None or not self._survey.run.selected_ions:
             return trace
         return np.asarray(np.interp(times_s, self._survey.total.chromatogram.times_s, trace))
-
-
-def ions_of(compound: Compound) -> tuple[float, ...]:
-    """Return a compound's quantifier and qualifiers. It has none if it is read from the total."""
-    return (compound.quantifier_mz, *compound.qualifier_mz) if compound.quantifier_mz else ()
 
 
 def _without_lost_scans(ion: SelectedIon, survey: Survey) -> SelectedIon:

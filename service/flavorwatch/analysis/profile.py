@@ -5,17 +5,19 @@ from dataclasses import replace
 
 from flavorwatch.chromatography.survey import Survey
 from flavorwatch.chromatography.traces import summed_spectrum
+from flavorwatch.method.area_percents import (
+    LEAST_OWN_SHARE,
+    NO_PEAK_OF_ITS_OWN,
+    ONLY_ADDED,
+    added_in,
+    in_doubt,
+)
 from flavorwatch.method.definition import Method
 from flavorwatch.method.results import CompoundSignal, CompoundStatus
 
 # The usual solvents, up to toluene, have hardly any ion above this. Terpenes begin at 93.
 _HEAVIEST_SOLVENT_MZ, _LIGHT_SHARE = 92, 0.9
 _LEAST_SOLVENT_SHARE = 0.1
-# What is left of the total after larger terms are taken off is lost in their errors.
-_LEAST_OWN_SHARE = 1e-4
-
-NO_PEAK_OF_ITS_OWN = "No area percent: it has no peak of its own in the total ion trace."
-NOT_IN_THE_PROFILE = "No area percent: it is no part of a profile of this run."
 
 
 def as_profile(
@@ -24,24 +26,22 @@ def as_profile(
     """Take the solvent and the internal standards out of shares of all the total ion peaks.
 
     Return the signals, each found one with an area percent or a reason, and the area that is 100%.
+    While a standard's peak is in doubt it stays in that area, and the shares are withheld.
     """
-    added = dict.fromkeys(method.standards, "an internal standard")
-    added |= {each.name: "the solvent" for each in method.compounds if each.solvent}
+    added = added_in(method)
     peaks = survey.total.peaks
     everything = float(peaks["area"].sum())
     own = float(peaks["area"][peaks["rt_s"] > until_s].sum())
     for signal in signals:
         if signal.compound in added and signal.rt_s and signal.rt_s > until_s:
             own -= everything * (signal.area_percent or 0) / 100
-    in_doubt = (each.compound for each in signals if each.status is CompoundStatus.AMBIGUOUS)
-    unsure = [name for name in in_doubt if name in added]
+    ambiguous = (each.compound for each in signals if each.status is CompoundStatus.AMBIGUOUS)
+    doubt = next((in_doubt(name) for name in ambiguous if name in added), None)
     lack = None
     if survey.run.scan_range_mz is None:
         lack = "the run has selected ions only"
-    elif unsure:
-        lack = f"the peak of {unsure[0]}, which must be left out of the total, is in doubt"
-    elif own <= _LEAST_OWN_SHARE * everything:
-        lack = "the run has no peaks but the solvent's and the internal standard's"
+    elif own <= LEAST_OWN_SHARE * everything:
+        lack = ONLY_ADDED
 
     def profiled(signal: CompoundSignal) -> CompoundSignal:
         if signal.status is not CompoundStatus.FOUND or signal.rt_s is None:
@@ -52,6 +52,8 @@ def as_profile(
             return replace(signal, area_percent=None, area_percent_reason=reason)
         if signal.area_percent is None:
             return replace(signal, area_percent_reason=NO_PEAK_OF_ITS_OWN)
+        if doubt:
+            return replace(signal, area_percent_reason=f"No area percent: {doubt}.")
         return replace(signal, area_percent=min(100.0, signal.area_percent * everything / own))
 
     return tuple(map(profiled, signals)), None if lack else own

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from flavorwatch.analysis.assignment import Choice, Claim, are_unlike, is_same_peak
 from flavorwatch.analysis.candidates import WEAK_SIGNAL_TO_NOISE, Candidate, Evidence, weigh_ratios
-from flavorwatch.analysis.channels import Channel, ions_of
+from flavorwatch.analysis.channels import Channel
 from flavorwatch.analysis.evidence import evidence_of
 from flavorwatch.analysis.purity_checks import doubt_of_purity
 from flavorwatch.analysis.shape_checks import ShapeChecks
@@ -15,6 +15,7 @@ from flavorwatch.analysis.splitting import split_peaks
 from flavorwatch.chromatography.drift import Drift, drift_limit_s
 from flavorwatch.chromatography.survey import Survey
 from flavorwatch.method.definition import Method
+from flavorwatch.method.ions import ions_of
 from flavorwatch.method.results import CompoundSignal, CompoundStatus
 
 # In peak widths from the apex: what must have been recorded for a height and an area to be whole.

@@ -1,6 +1,7 @@
 """Reading and analysing one run, with no ledger."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -29,4 +30,5 @@ def analyse(run: Run, method: Method | None = None, ladder: Sequence[Alkane] = (
     """
     from flavorwatch.analysis.analyse import analyse as analyse_run
 
-    return analyse_run(run, method, ladder)[0]
+    analysis, _ = analyse_run(run, method, ladder)
+    return replace(analysis, signals=tuple(each.reported() for each in analysis.signals))

@@ -76,7 +76,7 @@ def _measured(signal: CompoundSignal, ladder: tuple[Alkane, ...]) -> CompoundRes
         retention_index=retention_index(signal.rt_s, ladder) if signal.rt_s and ladder else None,
         height=signal.height,
         area=signal.area,
-        area_percent=signal.area_percent,
+        area_percent=signal.reported().area_percent,
         signal_to_noise=signal.height / signal.noise if signal.height and signal.noise else None,
         flags=(AmountFlag.SATURATED.value,) * signal.saturated
         + (AmountFlag.MANUAL_INTEGRATION.value,) * bool(signal.integrated_by),

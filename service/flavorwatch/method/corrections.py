@@ -42,12 +42,7 @@ def with_integrations(
     for each in integrations:
         if compound := method.find(each.signal.compound):
             by_name[compound.name] = _under(method, compound, each)
-    corrected = tuple(by_name[signal.compound] for signal in signals)
-    added = {each.name for each in method.compounds if each.solvent or method.is_standard(each)}
-    for old, new in zip(signals, corrected, strict=True):
-        if new.compound in added and new is not old and not _is_one_peak(old, new):
-            return tuple(_without_area_percent(each, new.compound) for each in corrected)
-    return corrected
+    return tuple(by_name[signal.compound] for signal in signals)
 
 
 def missing_standards(method: Method, signals: Sequence[CompoundSignal]) -> list[Finding]:
@@ -59,24 +54,6 @@ def missing_standards(method: Method, signals: Sequence[CompoundSignal]) -> list
     )
     finding = Finding(Flag.INTERNAL_STANDARD_MISSING, f"Internal standard: {missing}.")
     return [finding] if missing else []
-
-
-def _is_one_peak(automatic: CompoundSignal, by_hand: CompoundSignal) -> bool:
-    limits = by_hand.evidence
-    if not (limits and automatic.rt_s):
-        return automatic.status is by_hand.status
-    return automatic.status is by_hand.status and limits.start_s <= automatic.rt_s <= limits.end_s
-
-
-def _without_area_percent(signal: CompoundSignal, added: str) -> CompoundSignal:
-    """Withhold a share of a total from which the wrong peak, or none, was left out."""
-    if signal.area_percent is None:
-        return signal
-    reason = (
-        f"No area percent: a person moved the peak of {added}, which must be left out of the "
-        "total. Correct its time or ions in the method, and reprocess."
-    )
-    return replace(signal, area_percent=None, area_percent_reason=reason)
 
 
 def _under(method: Method, compound: Compound, integration: Integration) -> CompoundSignal:

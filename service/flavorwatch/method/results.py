@@ -1,7 +1,8 @@
 """What a method finds in a run."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Self
 
 
 class CompoundStatus(StrEnum):
@@ -65,7 +66,8 @@ class CompoundSignal:
     """A compound's peak on its quantifier ion, from the run alone.
 
     `noise` is the standard deviation of that trace, in counts, where the compound elutes.
-    `area_percent` is the compound's share of the area of the sample's own total ion peaks.
+    `area_percent` is the compound's share of the area of the sample's own total ion peaks. Beside
+    an `area_percent_reason` it is withheld, and is a share of all those peaks, the standard's too.
     `expected_s` is where it was sought, after drift. `parted` says that the height and the area
     are its share of a peak that it has in common with a neighbour. `integrated_by` is the person
     who set its limits, or marked it absent.
@@ -85,6 +87,10 @@ class CompoundSignal:
     evidence: PeakEvidence | None = None
     integrated_by: str | None = None
     area_percent_reason: str | None = None
+
+    def reported(self) -> Self:
+        """Return the signal without a share that is withheld."""
+        return replace(self, area_percent=None) if self.area_percent_reason else self
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,9 +10,10 @@ from flavorwatch.ledger.layout import Layout
 from flavorwatch.ledger.records import CorrectionRecord, RunRecord, SignalRecord
 from flavorwatch.ledger.runs import RunSummary
 from flavorwatch.ledger.state import LedgerState
-from flavorwatch.method.corrections import DroppedPoint, Integration, ion_of
+from flavorwatch.method.corrections import DroppedPoint, Integration, ion_of, with_integrations
 from flavorwatch.method.definition import Compound, Method
 from flavorwatch.method.known import known_amounts
+from flavorwatch.method.overlaps import rival_of
 from flavorwatch.processing.change import Change
 from flavorwatch.processing.comparison import Difference
 from flavorwatch.processing.explaining import scans_of
@@ -33,8 +34,15 @@ def integrate(
         signal = marked_absent(automatic)
     else:
         survey = survey_run(scans_of(layout, state, run.run_id))
-        signal = integrate_between(survey, method, compound, limits_s, analysis.profile_area)
+        signal = integrate_between(survey, method, compound, limits_s)
     signal = replace(signal, expected_s=automatic.expected_s, integrated_by=author.who)
+    made = corrections_of(state, state.runs.exports(run)).integrations
+    if rival := rival_of(method, signal, with_integrations(method, analysis.signals, made)):
+        raise UserError(
+            f"{rival.compound} has the peak at {rival.rt_s:.1f} s, on the same ions, so it would "
+            f"be counted twice. Keep the limits clear of it, or first integrate {rival.compound} "
+            "between other limits or mark it absent."
+        )
     return _put_integration(
         change, run, compound, Integration(signal, ion_of(method, compound), author.why)
     )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from flavorwatch.ledger.corrections import in_order
 from flavorwatch.ledger.records import AmendmentRecord, FileRecord
 from flavorwatch.ledger.runs import RunSummary
 from flavorwatch.ledger.state import LedgerState
@@ -16,9 +17,7 @@ from flavorwatch.samples.sheet import Role, SheetRow
 
 def amendment_of(state: LedgerState, exports: Sequence[RunSummary]) -> AmendmentRecord:
     """Return a person's corrections to an injection, whichever export they were made on."""
-    found = filter(None, (state.record(AmendmentRecord, run.run_id) for run in exports))
-    # One that awaits its commit has no number yet, and is the latest.
-    made = [each.body for each in sorted(found, key=lambda each: each.seq or float("inf"))]
+    made = in_order(state, AmendmentRecord, exports)
     ids, roles = [a.sample_id for a in made if a.sample_id], [a.role for a in made if a.role]
     return replace(
         next((each for each in made if each.excluded), AmendmentRecord()),

@@ -9,12 +9,13 @@ import numpy as np
 
 from flavorwatch.analysis.assignment import is_same_peak
 from flavorwatch.analysis.candidates import WEAK_SIGNAL_TO_NOISE, Candidate, Evidence
-from flavorwatch.analysis.channels import Channels, ions_of
+from flavorwatch.analysis.channels import Channels
 from flavorwatch.analysis.identify import identify
 from flavorwatch.analysis.landmarks import Sought, seek
 from flavorwatch.chromatography.drift import Drift, drift_limit_s
 from flavorwatch.errors import UserError
 from flavorwatch.method.definition import Compound, Method
+from flavorwatch.method.ions import ions_of
 from flavorwatch.propose.compound_list import Listed
 from flavorwatch.propose.learning import with_compounds, without_widths
 from flavorwatch.propose.list_matching import match_list

@@ -6,7 +6,7 @@ import pytest
 from support.bench import CALIBRANTS, DAY
 from support.lab import SPECIFIED
 
-from flavorwatch import Ledger, UserError
+from flavorwatch import Ledger, UserError, analyse, load_method, read_run
 from flavorwatch.errors import ChangedError
 from flavorwatch.simulate.peaks import TruePeak
 
@@ -99,6 +99,50 @@ def test_area_percents_go_when_a_person_moves_the_internal_standard_to_another_p
     percent, reason = linalool(bench, "area_percent, c.reason")
     assert percent is None
     assert "a person moved the peak of nonyl acetate" in reason
+
+
+@pytest.mark.parametrize("standard", [5e5, 1e7])
+def test_area_percents_return_when_a_person_settles_the_internal_standard(bench, standard):
+    unnamed = TruePeak("pinene", 55, 3e6, spectrum={93: 100, 77: 30})
+    day_with(
+        bench, "a", [unnamed, *peaks((80, 50), standard=((117.5, standard), (122.5, standard)))]
+    )
+    assert linalool(bench, "area_percent") == (None,)
+    alone = analyse(read_run(bench.runs / "a.mzML"), load_method(bench.method))
+    assert [each.area_percent for each in alone.compounds] == [None, None]
+    bench("integrate", "A", "nonyl acetate", "--from", 113, "--to", 127, *WHY)
+    assert linalool(bench, "area_percent")[0] == pytest.approx(25, rel=0.02)
+    assert "the results are the same" in bench("explain", "A").output
+    bench("integrate", "A", "linalool", "--from", 72, "--to", 90, *WHY)
+    assert linalool(bench, "area_percent")[0] == pytest.approx(25, rel=0.02)
+    bench("integrate", "A", "nonyl acetate", "--automatic", *WHY)
+    assert linalool(bench, "area_percent") == (None,)
+
+
+def test_two_compounds_share_a_peak_only_on_ions_of_their_own(bench):
+    isomer = '[[compound]]\nname = "isomer"\nrt_s = 100\nquantifier_mz = 71\nqualifier_mz = [93]\n'
+    other = '[[compound]]\nname = "other"\nrt_s = 140\nquantifier_mz = 59\n'
+    bench.method.write_text(SPECIFIED + isomer + other)
+    day_with(bench, "a", [*peaks((80, 50)), TruePeak("other", 80, 2e5, spectrum={59: 100})])
+    found = "SELECT compound, area_percent FROM sample_compounds WHERE status = 'found'"
+
+    def integrate(compound, start_s=72, end_s=90):
+        bench("integrate", "A", compound, "--from", start_s, "--to", end_s, *WHY)
+
+    for limits_s in (72, 90), (72, 79.5):
+        with pytest.raises(UserError, match=r"linalool has the peak at 80.\d s.*mark it absent"):
+            integrate("isomer", *limits_s)
+    integrate("other")
+    assert dict(bench.query(found))["other"] is None
+    integrate("linalool", 72, 80)
+    integrate("isomer", 80, 90)
+    assert {"linalool", "isomer"} <= dict(bench.query(found)).keys()
+    bench("integrate", "A", "linalool", "--automatic", *WHY)
+    assert not {"linalool", "isomer"} & dict(bench.query(found)).keys()
+    assert "it and isomer both have the peak" in linalool(bench, "c.reason")[0]
+    assert not bench.shipping()
+    bench("integrate", "A", "isomer", "--absent", *WHY)
+    assert (bench.shipping(), bench.amount()) == ({"A"}, 50)
 
 
 def test_a_qc_that_is_integrated_is_judged_again_and_its_samples_with_it(bench):
