@@ -41,7 +41,6 @@ def counted_once(method: Method, signals: Sequence[CompoundSignal]) -> tuple[Com
             noise=signal.noise,
             expected_s=signal.expected_s,
             evidence=signal.evidence,
-            integrated_by=signal.integrated_by,
         )
 
     return tuple(map(checked, signals))
