@@ -10,6 +10,11 @@ def listing(names: Iterable[str], shown: int = 6) -> str:
     return ", ".join(every[:shown]) + more
 
 
+def counted(number: int, one: str, many: str = "") -> str:
+    """Return a number with its noun, in the singular or the plural."""
+    return f"{number} {one if number == 1 else many or f'{one}s'}"
+
+
 def sentence(text: str) -> str:
     """Return some words with a full stop, so that they do not run into the next."""
     return text if text.endswith((".", "!", "?")) else f"{text}."

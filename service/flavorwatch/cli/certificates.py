@@ -1,5 +1,7 @@
 """`certificate` and `letterhead`: the paper that goes out with a lot."""
 
+import sys
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -75,6 +77,17 @@ def certificate(
         print(f"Wrote {path} ({sample_badge(own).word.lower()}{simulated}).")
 
 
+def _note_unknown(fields: Sequence[str], columns: Sequence[str]) -> None:
+    """Say which fields no sample has, once any has a sheet. A later sheet may yet bring them."""
+    from flavorwatch.tables.table import column_key
+    from flavorwatch.tables.text import suggestion
+
+    known = set(map(column_key, columns))
+    for name in (name for name in fields if known and column_key(name) not in known):
+        note = f"Note: no sample has a column {name!r} yet. {suggestion(name, columns)}"
+        print(printable(note), file=sys.stderr)
+
+
 def letterhead(
     name: Annotated[str | None, typer.Option(metavar="TEXT", help="The lab's name.")] = None,
     address: Annotated[str | None, typer.Option(metavar="TEXT", help="Under the name.")] = None,
@@ -96,6 +109,9 @@ def letterhead(
         now = records.set_letterhead(
             name=name, address=address, logo=logo, fields=field, reason=reason
         )
+        if field:
+            columns = records.sql("SELECT DISTINCT unnest(map_keys(sheet)) FROM samples ORDER BY 1")
+            _note_unknown(now.fields or (), [name for (name,) in columns.fetchall()])
     fields = ["lot or batch"] if now.fields is None else now.fields
     print(printable(f"Name: {now.name or 'none'}"))
     print(printable(f"Address: {now.address or 'none'}"))

@@ -9,7 +9,7 @@ from flavorwatch.cli.ledgers import opened
 from flavorwatch.cli.options import Config, Force, Ledger
 from flavorwatch.cli.output import print_table
 from flavorwatch.errors import UserError
-from flavorwatch.wording import listing, printable
+from flavorwatch.wording import counted, listing, printable
 
 if TYPE_CHECKING:
     from flavorwatch.processing.screening.reports import ComponentReport
@@ -69,7 +69,7 @@ def components(
         with replacing(msp) as file:
             text = "".join(report.msp() for report in reports)
             file.write_text(text, encoding="utf-8", newline="\r\n")
-        print(f"Wrote {len(reports)} spectra to {msp}.")
+        print(f"Wrote {counted(len(reports), 'spectrum', 'spectra')} to {msp}.")
 
 
 def _component(report: "ComponentReport") -> list[object]:

@@ -1,11 +1,13 @@
 """`export`: results as a file, or as a drop for a LIMS."""
 
+import sys
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from flavorwatch import clock
 from flavorwatch.cli.ledgers import opened
 from flavorwatch.cli.options import Config, Force, Ledger, time_option
 
@@ -29,7 +31,16 @@ def export(
     """
     with opened(ledger, config) as records:
         written = records.export(file, views=view or (), query=query, since=since, force=force)
-    print(f"Wrote {written} to {file}.")
+        print(f"Wrote {written} to {file}.")
+        if not since:
+            return
+        [(latest,)] = records.sql("SELECT max(acquired_at) FROM runs").fetchall()
+        if latest and latest < clock.to_utc(since, records.settings.timezone):
+            print(
+                "Note: it holds no runs, since --since goes by the time of injection. "
+                f"The latest was at {latest:%Y-%m-%d %H:%M} UTC.",
+                file=sys.stderr,
+            )
 
 
 def lims(

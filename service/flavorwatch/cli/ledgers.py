@@ -11,7 +11,7 @@ import typer
 
 from flavorwatch.cli.output import print_table
 from flavorwatch.errors import UserError
-from flavorwatch.wording import listing, printable
+from flavorwatch.wording import counted, listing, printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -89,7 +89,7 @@ def report(outcome: "Outcome", author: str | None) -> None:
     samples = outcome.samples.items()
     if rows := [(key, state or "has no runs now", why) for key, (state, why) in samples]:
         print_table(["sample_id", "release", "reason"], rows)
-    done = f"Recorded under {author}; {len(rows)} samples changed."
+    done = f"Recorded under {author}; {counted(len(rows), 'sample')} changed."
     conclude(outcome.refused, done if author else "This is a preview. Nothing was saved.")
 
 

@@ -32,9 +32,17 @@ Account = Annotated[
 ]
 
 
+def _time(text: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        remedy = "Write the year first, as in 2027-01-31 or 2027-01-31T14:00."
+        raise typer.BadParameter(f"{text!r} cannot be read as a date. {remedy}") from None
+
+
 def time_option(meaning: str) -> typer.models.OptionInfo:
     """Return an option that takes a local time, or one with an offset."""
     option: typer.models.OptionInfo = typer.Option(
-        parser=datetime.fromisoformat, metavar="TIME", help=f"{meaning}, as 2027-01-31T14:00."
+        parser=_time, metavar="TIME", help=f"{meaning}, as 2027-01-31T14:00."
     )
     return option

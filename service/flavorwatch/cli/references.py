@@ -12,7 +12,7 @@ from flavorwatch.cli.ledgers import conclude, opened
 from flavorwatch.cli.options import Config, Ledger, Reason, Who, time_option
 from flavorwatch.cli.output import print_table
 from flavorwatch.cli.running import new_app
-from flavorwatch.wording import listing, printable
+from flavorwatch.wording import counted, listing, printable
 
 if TYPE_CHECKING:
     from flavorwatch.interface.changes import Outcome
@@ -167,4 +167,5 @@ def _change(records: "Records", change: Callable[[], "Outcome"]) -> None:
     if passed := sorted(before.keys() - after.keys()):
         print(printable(f"The screen no longer stops {listing(passed, _MOST_SHOWN)}."))
     changed = len(outcome.samples)
-    conclude(outcome.refused, f"Recorded under {records.author}; {changed} samples changed.")
+    done = f"Recorded under {records.author}; {counted(changed, 'sample')} changed."
+    conclude(outcome.refused, done)

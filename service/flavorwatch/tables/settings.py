@@ -104,6 +104,8 @@ def _explain(fault: ErrorDetails, model_class: type[BaseModel]) -> str:
             return f"{key} is a list. Put its values in square brackets."
         case "model_type":
             return f"{key} is a section. Put its keys under a heading in square brackets."
+        case "zoneinfo_str":
+            return f"{fault['input']!r:.60} is not a time zone. Write one like 'Europe/Madrid'."
         case "string_type":
             return f"{key} is text. Put it in quotation marks."
     return f"{key} cannot be {fault['input']!r:.60}. {fault['msg'].replace('Input', 'It', 1)}."

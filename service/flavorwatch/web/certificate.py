@@ -11,15 +11,17 @@ from functools import partial
 
 from flavorwatch.clock import micros
 from flavorwatch.errors import UserError
+from flavorwatch.ledger.components import ScreenStatus
 from flavorwatch.ledger.corrections import corrections_of
 from flavorwatch.ledger.grounds import REACH
-from flavorwatch.ledger.outcomes import Release
+from flavorwatch.ledger.outcomes import GateName, Release
 from flavorwatch.ledger.records import (
     DecisionRecord,
     LetterheadRecord,
     Record,
     RunRecord,
     SampleRecord,
+    ScreenRecord,
 )
 from flavorwatch.ledger.state import LedgerState
 from flavorwatch.method.results import CompoundStatus
@@ -91,6 +93,7 @@ def certificate(
         predictions=predictions,
         models={(p.model, p.model_version): p.simulated for o in predictions.values() for p in o},
         release=decision if decision and _is_release_of(decision, sample) else None,
+        unapplied=dict(_unapplied(state, sample)),
         fates=list(_fates(state, entry.key, sample.former_run_ids)),
         without_qc_names=partial(_without_qc_names, state, renderer.local, sample),
         abreast=_abreast,
@@ -126,6 +129,15 @@ def _without_qc_names(
         when = f"of {local.of(qc.at):%Y-%m-%d %H:%M}"
         reason = reason.replace(qc.title, when).replace(f"QC {qc.source.file_name} ", f"QC {when} ")
     return _LISTED_QC.sub("A QC that the sheet lists", reason)
+
+
+def _unapplied(state: LedgerState, sample: SampleRecord) -> Iterator[tuple[GateName, str]]:
+    """Yield the gates that checked nothing. A customer would take "met" for a check passed."""
+    screens = filter(None, (state.find(ScreenRecord, run_id) for run_id in sample.run_ids))
+    if not any(each.status in (ScreenStatus.SCREENED, ScreenStatus.REFERENCE) for each in screens):
+        yield GateName.SCREEN, "not done"
+    if not sample.reviewers:
+        yield GateName.SIGN_OFF, "not required"
 
 
 def _is_release_of(decision: DecisionRecord, sample: SampleRecord) -> bool:

@@ -9,6 +9,7 @@ from support.lab import METHOD, flavorwatch, query, write_run
 
 from flavorwatch.errors import UserError
 from flavorwatch.settings import Settings, resolve
+from flavorwatch.wording import counted
 
 
 def test_process_records_good_and_bad_files_once_and_takes_up_a_method(tmp_path):
@@ -130,6 +131,19 @@ def test_init_writes_every_key_and_never_overwrites(tmp_path):
     assert all(f"{key} = " in file.read_text() for key in Settings.model_fields)
     with pytest.raises(UserError, match="exists already"):
         flavorwatch("init", file)
+
+
+def test_a_wrong_zone_or_date_is_answered_with_an_example(lab, tmp_path):
+    (config := tmp_path / "flavorwatch.toml").write_text('timezone = "Madrid"')
+    with pytest.raises(UserError, match=r"not a time zone.*Europe/Madrid"):
+        resolve(config)
+    ended = lab.run("export", tmp_path / "out.csv", "--since", "23/02/2027")
+    assert (ended.exit_code, "year first" in ended.output) == (2, True)
+
+
+def test_a_count_of_one_takes_the_singular():
+    assert [counted(n, "sample") for n in (0, 1, 2)] == ["0 samples", "1 sample", "2 samples"]
+    assert [counted(n, "spectrum", "spectra") for n in (1, 2)] == ["1 spectrum", "2 spectra"]
 
 
 def test_times_without_a_zone_are_in_the_configured_one(lab, tmp_path):

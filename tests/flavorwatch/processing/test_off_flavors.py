@@ -10,6 +10,7 @@ import pytest
 from support.lab import Lab
 from support.lemon import GOOD, LemonLab
 from support.mock_alerts import alert_server
+from support.wall import words
 
 from flavorwatch import Ledger, UserError
 from flavorwatch.daemon.alerts import Alerts
@@ -442,3 +443,8 @@ def test_a_wrong_call_says_what_to_do_and_changes_nothing(screened, command, rem
     with pytest.raises(UserError, match=remedy):
         screened.run(*command)
     assert screened.query("SELECT count(*) FROM history") == before
+
+
+def test_a_certificate_says_that_the_screen_was_met_once_it_was_done(screened, tmp_path):
+    screened.run("certificate", GOOD[0], "--out", tmp_path / "out.html")
+    assert "Screen met" in words(tmp_path / "out.html")

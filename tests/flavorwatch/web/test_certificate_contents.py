@@ -108,6 +108,19 @@ def test_the_lab_chooses_its_letterhead_and_fields(lab, says, tmp_path):
     assert "Logo: none" in lab.run("letterhead", "--logo", "", "--field", "lot").output
 
 
+def test_a_misspelt_field_is_pointed_out(lab):
+    said = lab.run("letterhead", "--field", "suplier", "--field", "LOT").output
+    assert "no sample has a column 'suplier' yet. Did you mean 'supplier'?" in said
+    assert "Note" not in lab.run("letterhead", "--field", "LOT").output
+
+
+def test_a_gate_that_checked_nothing_is_not_called_met(says):
+    page = says("weighed")
+    assert "Screen not done" in page
+    assert "Sign-off not required" in page
+    assert "QC met" in page
+
+
 def test_injections_that_disagree_are_each_given(says):
     assert "means of 2 injections" in says("split")
     assert re.search(r"pulegone not detected \(< [\d.]+ ug/mL\) Area", says("split"))
