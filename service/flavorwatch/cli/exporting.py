@@ -34,10 +34,12 @@ def export(
         print(f"Wrote {written} to {file}.")
         if not since:
             return
-        [(latest,)] = records.sql("SELECT max(acquired_at) FROM runs").fetchall()
+        # A refused file has no time of injection, only that of the file.
+        query = "SELECT max(acquired_at) FROM runs WHERE status <> 'refused'"
+        [(latest,)] = records.sql(query).fetchall()
         if latest and latest < clock.to_utc(since, records.settings.timezone):
             print(
-                "Note: it holds no runs, since --since goes by the time of injection. "
+                "Note: it holds no results, since --since goes by the time of injection. "
                 f"The latest was at {latest:%Y-%m-%d %H:%M} UTC.",
                 file=sys.stderr,
             )

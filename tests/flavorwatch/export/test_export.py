@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import re
 from importlib.resources import files
 
@@ -88,9 +89,13 @@ def test_since_and_query_choose_the_rows(filled, tmp_path):
     assert read_csv(tmp_path / "b.csv") == [{"n": "-1", "list": "[1,2]"}]
 
 
-def test_an_export_that_since_leaves_empty_says_so(filled, tmp_path):
-    assert "no runs" in filled.run("export", tmp_path / "a.csv", "--since", "2030-01-01").output
-    assert "no runs" not in filled.run("export", tmp_path / "b.csv", "--since", "2027-01-01").output
+def test_an_export_that_since_leaves_empty_says_so(lab, tmp_path):
+    lab.inject("old", 30)
+    (junk := tmp_path / "junk.mzML").write_text("junk")
+    os.utime(junk, (2e9, 2e9))
+    lab.run("process", junk)
+    assert "no results" in lab.run("export", tmp_path / "a.csv", "--since", "2030-01-01").output
+    assert "no results" not in lab.run("export", tmp_path / "b.csv", "--since", "2027-01-01").output
 
 
 @pytest.mark.parametrize(
