@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
+from flavorwatch.arrays import ranges
 from flavorwatch.chromatography.run import Run, Scans
 from flavorwatch.readers import limits
 from flavorwatch.readers.agilent_header import Header, read_headers
 from flavorwatch.readers.assembly import Acquisition, assemble
 from flavorwatch.readers.refusals import damaged
-from flavorwatch.readers.spectra import ranges
 
 # A record begins with its time in ms and its number of points. Each is a mass and a count.
 _RECORD = struct.Struct(">2xI6xH4x")

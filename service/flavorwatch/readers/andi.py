@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.io import netcdf_file
 
-from flavorwatch.arrays import Floats, Ints
+from flavorwatch.arrays import Floats, Ints, ranges
 from flavorwatch.chromatography.run import Run, Scans
 from flavorwatch.errors import RefusedError
 from flavorwatch.readers import limits
@@ -15,7 +15,6 @@ from flavorwatch.readers.assembly import Acquisition, assemble
 from flavorwatch.readers.labels import Labels
 from flavorwatch.readers.refusals import cut_off, damaged, zero_filled
 from flavorwatch.readers.scan_segments import stated_segments
-from flavorwatch.readers.spectra import ranges
 from flavorwatch.readers.start_times import read_start
 
 _NEEDED = {"scan_acquisition_time", "point_count", "mass_values", "intensity_values"}

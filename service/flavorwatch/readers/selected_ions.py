@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from flavorwatch.arrays import Floats, Ints
+from flavorwatch.arrays import Floats, Ints, ranges
 from flavorwatch.chromatography.run import Scans, SelectedIon
-from flavorwatch.readers.spectra import ranges, scan_of_each_point
+from flavorwatch.readers.spectra import scan_of_each_point
 
 MOST_IONS_IN_A_GROUP = 60
 _FEWEST_SCANS_IN_A_GROUP = 25

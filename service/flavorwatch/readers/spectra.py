@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from flavorwatch.arrays import Floats, Ints, Mask
+from flavorwatch.arrays import Floats, Ints, Mask, ranges
 from flavorwatch.chromatography.run import Scans
 from flavorwatch.errors import RefusedError
 from flavorwatch.readers.refusals import damaged
@@ -22,12 +22,6 @@ class Repaired:
 
     scans: Scans
     damaged_s: tuple[float, ...]
-
-
-def ranges(starts: Ints, lengths: Ints) -> Ints:
-    """Return the runs of whole numbers with these starts and lengths, one after another."""
-    indices: Ints = np.repeat(starts + lengths - np.cumsum(lengths), lengths)
-    return indices + np.arange(indices.size)
 
 
 def take(scans: Scans, chosen: Ints | Mask) -> Scans:

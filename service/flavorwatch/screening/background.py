@@ -13,6 +13,8 @@ _SILYL_MZ = (45, 59, 73, 96, 133, 147, 191, 193, 249, 251, 253, 265)
 _BLEED_SHARE, _HEAVY_SHARE = 0.8, 0.3
 # A blank that follows a tainted lot holds a little of the taint, and must not excuse it.
 _TIMES_THE_BLANK = 3.0
+# Up to this many times the blank's, a peak differs from it as two injections do.
+HARDLY_LARGER = 1.5
 
 
 def is_bleed(component: PureComponent) -> bool:

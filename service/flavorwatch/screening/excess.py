@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from flavorwatch.arrays import Floats, Ints, Mask
+from flavorwatch.screening.pairs import greatest
 from flavorwatch.screening.peak_table import PeakTable
 
 # A peak is expected within the first of these of its usual time, and may stray to the second.
@@ -37,10 +38,8 @@ def excess(peaks: PeakTable, known: PeakTable, most: Floats, faintest: float) ->
     `most` says how many times over each known peak may be in a good lot.
     """
     rows, sources, amounts = _sources(peaks, known, most > 0, faintest)
-    usual, allowed = (
-        _greatest(known, sources, np.minimum(times * amounts, most[sources]), rows, len(peaks))
-        for times in (1, _ION_TOLERANCE)
-    )
+    fitting = (np.minimum(times * amounts, most[sources]) for times in (1, _ION_TOLERANCE))
+    usual, allowed = (greatest(known.spectra, sources, each, rows, len(peaks)) for each in fitting)
     allowed += _HAZE * usual.max(axis=1, keepdims=True)
     whole = np.maximum(peaks.spectra, usual)
     allowed += _PIECE_SHARE * peaks.shadows_on(peaks, _PIECE_WIDTHS) @ whole
@@ -77,25 +76,16 @@ def _left_by_companions(
     companions = together @ peaks.spectra
     amounts = known.amounts_in(sources, peaks.spectra + companions, rows, faintest / 2)
     tolerated = np.minimum(_JOINT_TOLERANCE * amounts, most[sources])
-    return _greatest(known, sources, tolerated, rows, len(peaks)) - companions
-
-
-def _greatest(known: PeakTable, sources: Ints, amounts: Floats, rows: Ints, count: int) -> Floats:
-    """Return the most of each ion that any one source gives each of `count` rows. `rows` rise."""
-    greatest = np.zeros((count, known.spectra.shape[1]))
-    ends = rows.searchsorted(np.arange(count + 1))
-    for row in np.unique(rows):
-        own = slice(ends[row], ends[row + 1])
-        greatest[row] = (amounts[own, None] * known.spectra[sources[own]]).max(axis=0)
-    return greatest
+    return greatest(known.spectra, sources, tolerated, rows, len(peaks)) - companions
 
 
 def _sources(
     peaks: PeakTable, known: PeakTable, usable: Mask, faintest: float
 ) -> tuple[Ints, Ints, Floats]:
     """Return each peak's row beside each known row that may be in it, and how many times over."""
-    rows, sources = (peaks.is_near(known, _STRAY_WIDTHS) & usable).nonzero()
-    apart = peaks.widths_apart(known)[rows, sources]
+    rows, sources, apart = peaks.near(known, _STRAY_WIDTHS)
+    kept = usable[sources]
+    rows, sources, apart = rows[kept], sources[kept], apart[kept]
     amounts = known.amounts_in(sources, peaks.spectra, rows, faintest / 2)
     # A peak may have strayed from its time, but only if no other has taken its place.
     claims, best = amounts.clip(max=1 / 3) / (1 + apart), np.zeros(len(known))

@@ -7,7 +7,7 @@ from enum import StrEnum
 import numpy as np
 
 from flavorwatch.arrays import Floats
-from flavorwatch.screening.background import is_bleed, share_in_blanks
+from flavorwatch.screening.background import HARDLY_LARGER, is_bleed, share_in_blanks
 from flavorwatch.screening.composition import CLEAR, Composition, PureComponent, masses_of
 from flavorwatch.screening.excess import Excess, excess, without_host
 from flavorwatch.screening.gold_standard import GoldStandard
@@ -29,7 +29,7 @@ _USUAL_SHARE, _MISSED_FROM, _MISSING_SHARE = 0.97, 2.0, 0.1
 _TAKEN_SHARE, _TAKEN_WIDTHS = 0.1, 1.8
 # A blank may hold what a tainted lot left behind, so it excuses only a trace, in times the limit,
 # or a small share of the product's signal that is hardly larger than in the blank.
-_TRACE, _SMALL_SHARE, _HARDLY_LARGER = 10.0, 0.01, 1.5
+_TRACE, _SMALL_SHARE = 10.0, 0.01
 
 
 class Difference(StrEnum):
@@ -135,7 +135,7 @@ class PlacedLot:
             return None
         is_small = size <= _SMALL_SHARE * float(self.sizes @ standard.lots.counted)
         is_trace = size <= _TRACE * min(limit_percent, standard.limit_percent)
-        return replace(finding, excused=is_trace or (is_small and _HARDLY_LARGER * share >= 1))
+        return replace(finding, excused=is_trace or (is_small and HARDLY_LARGER * share >= 1))
 
     def _at_most(self) -> Floats:
         """Return the most of each usual component that the lot's ions leave room for."""

@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from flavorwatch.chromatography.alignment import Matches, find_drift
 from flavorwatch.chromatography.drift import search_range_s
 from flavorwatch.screening.composition import Composition
-from flavorwatch.screening.matching import SAME_MATCH, matches
+from flavorwatch.screening.matching import SAME_MATCH
+from flavorwatch.screening.pairs import matches
 from flavorwatch.screening.peak_table import PeakTable
 from flavorwatch.screening.substances import identified, substances_of
 
@@ -65,9 +67,6 @@ def unit_of(lot: Composition, lined: LinedUp, by_internal_standard: bool) -> flo
 
 def line_up(peaks: PeakTable, landmarks: PeakTable) -> LinedUp:
     """Line a run up. With no landmark, it keeps its times, and its total area is its strength."""
-    # Imported here, so that a ledger with no references does not pay for Numba.
-    from flavorwatch.chromatography.alignment import Matches, find_drift
-
     ranges_s = np.array([search_range_s(time_s) for time_s in landmarks.times_s.tolist()])
     near = abs(landmarks.times_s[:, None] - peaks.times_s) <= ranges_s[:, None]
     owners, rows = np.array(near.nonzero())

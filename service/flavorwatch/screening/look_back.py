@@ -19,7 +19,8 @@ from flavorwatch.screening.composition import (
     spectra_of,
 )
 from flavorwatch.screening.lining_up import as_landmarks, line_up
-from flavorwatch.screening.matching import SAME_MATCH, match
+from flavorwatch.screening.matching import SAME_MATCH
+from flavorwatch.screening.pairs import fast_match
 from flavorwatch.screening.peak_table import PeakTable
 
 # A component with fewer ions than this matches too many spectra.
@@ -87,7 +88,7 @@ def seek_in_composition(
     alike = [
         (each, score)
         for each, spectrum in zip(near, spectra, strict=True)
-        if (score := match(wanted, spectrum)) >= SAME_MATCH
+        if (score := fast_match(wanted, spectrum)) >= SAME_MATCH
     ]
     if rt_s is None:
         alike.sort(key=lambda pair: -pair[1])

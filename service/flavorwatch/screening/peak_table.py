@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from flavorwatch.arrays import Floats, Ints, Mask
+from flavorwatch.arrays import Floats, Ints, Mask, ranges
 from flavorwatch.chromatography.drift import USUAL_SHARE
 from flavorwatch.screening.composition import PureComponent, spectra_of
 
@@ -73,10 +73,21 @@ class PeakTable:
         places = (running >= _SHORT_SHARE * running[:, -1:]).argmax(axis=1)
         return np.asarray(ratios[pairs, order[pairs, places]])
 
-    def is_near(self, other: "PeakTable", widths: float) -> Mask:
-        """Say which pairs of rows are within some widths, or as near as usual drift allows."""
-        apart_s = abs(self.times_s[:, None] - other.times_s)
-        return (self.widths_apart(other) <= widths) | (apart_s <= USUAL_SHARE * other.times_s)
+    def near(self, other: "PeakTable", widths: float) -> tuple[Ints, Ints, Floats]:
+        """Return the pairs of rows within some widths, or as near as usual drift allows.
+
+        Each has its own row, the other's, and their distance in the wider one's width.
+        """
+        order, times_s = self.times_s.argsort(), np.sort(self.times_s)
+        widest_s = np.maximum(other.widths_s, self.widths_s.max(initial=0))
+        reach_s = np.maximum(widths * widest_s, USUAL_SHARE * other.times_s)
+        firsts = times_s.searchsorted(other.times_s - reach_s)
+        counts = times_s.searchsorted(other.times_s + reach_s, "right") - firsts
+        own, others = order[ranges(firsts, counts)], np.repeat(np.arange(len(other)), counts)
+        apart_s = abs(self.times_s[own] - other.times_s[others])
+        apart = apart_s / np.maximum(self.widths_s[own], other.widths_s[others])
+        kept = (apart <= widths) | (apart_s <= USUAL_SHARE * other.times_s[others])
+        return own[kept], others[kept], apart[kept]
 
     def widths_apart(self, other: "PeakTable") -> Floats:
         """Return each row's distance from each of another table's, in the wider one's width."""

@@ -3,7 +3,8 @@
 import numpy as np
 
 from flavorwatch.arrays import Floats, Ints
-from flavorwatch.screening.matching import SAME_MATCH, matches
+from flavorwatch.screening.matching import SAME_MATCH
+from flavorwatch.screening.pairs import matches
 from flavorwatch.screening.peak_table import PeakTable
 
 _SAME_WIDTHS, _STRAY_WIDTHS = 0.8, 1.5
@@ -40,9 +41,9 @@ def substances_of(peaks: PeakTable, owners: Ints) -> PeakTable:
 
 def identified(peaks: PeakTable, substances: PeakTable) -> Ints:
     """Return which substance each peak is, or -1."""
-    rows, columns = np.array(peaks.is_near(substances, _STRAY_WIDTHS).nonzero())
+    rows, columns, apart = peaks.near(substances, _STRAY_WIDTHS)
     scores = matches(peaks.spectra, rows, substances.spectra, columns)
-    merits = scores - _MATCH_A_WIDTH * peaks.widths_apart(substances)[rows, columns]
+    merits = scores - _MATCH_A_WIDTH * apart
     order = np.argsort(merits, kind="stable")
     order = order[scores[order] >= SAME_MATCH]
     found = np.full(len(peaks), -1)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from flavorwatch.screening.background import is_background
+from flavorwatch.screening.background import HARDLY_LARGER, is_bleed, share_in_blanks
 from flavorwatch.screening.composition import CLEAR, Composition, masses_of
 from flavorwatch.screening.peak_table import PeakTable
 
@@ -48,7 +48,8 @@ def unnamed_signal(
     unnamed &= peaks.spectra.max(axis=1) >= CLEAR * composition.faintest
     is_named[list(solvent)] = unnamed[list(solvent)] = False
     for index in np.flatnonzero(unnamed):
-        unnamed[index] = not is_background(composition.components[index], blanks)
+        each = composition.components[index]
+        unnamed[index] = not is_bleed(each) and HARDLY_LARGER * share_in_blanks(each, blanks) < 1
     if not unnamed.any():
         return UnnamedSignal(0.0, 0.0, None)
     whole = peaks.areas[is_named | unnamed].sum() - (composition.standard_area or 0)

@@ -280,3 +280,10 @@ def test_two_substances_that_the_good_lots_hold_as_one_are_not_new_where_they_ar
 def test_a_reference_that_is_not_learnt_from_is_pointed_out():
     good = good_lots()
     assert learn([*good[:2], lot(peaks=OIL[:1]), *good[2:], good[0]]).unlike == (2,)
+
+
+@pytest.mark.parametrize(("in_blank", "percent"), [(0.9, 0), (0.4, 5)])
+def test_a_blank_excuses_only_an_unnamed_peak_of_about_its_own_size(in_blank, percent):
+    own, blank = lot(HEXADECANE), lot(peaks=(HEXADECANE,), gain=in_blank)
+    signal = unnamed_signal(own, [own.index_at(peak.rt_s) for peak in OIL], [blank])
+    assert signal.largest_percent == pytest.approx(percent, rel=0.25)

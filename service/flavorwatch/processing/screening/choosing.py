@@ -23,12 +23,8 @@ from flavorwatch.ledger.state import LedgerState
 from flavorwatch.libraries.search import Library
 from flavorwatch.processing.change import Change
 from flavorwatch.processing.lookup import runs_named
-from flavorwatch.processing.screening.examining import (
-    ExaminedRun,
-    acceptances_of,
-    blanks_of,
-    learnt,
-)
+from flavorwatch.processing.screening.against_references import acceptances_of, blanks_of, learnt
+from flavorwatch.processing.screening.examining import ExaminedRun
 from flavorwatch.processing.screening.good_lots import key_of, product_of
 from flavorwatch.processing.screening.past_runs import past_runs
 from flavorwatch.processing.screening.picking import component_at

@@ -12,7 +12,8 @@ from flavorwatch.ledger.state import LedgerState
 from flavorwatch.libraries.entry import Entry
 from flavorwatch.libraries.msp import msp_text
 from flavorwatch.libraries.search import Candidate
-from flavorwatch.processing.screening.examining import ExaminedRun, learnt, learnt_from, phase_of
+from flavorwatch.processing.screening.against_references import ScreenedRun, learnt, learnt_from
+from flavorwatch.processing.screening.examining import phase_of
 from flavorwatch.processing.screening.good_lots import choose
 from flavorwatch.processing.screening.kept_libraries import candidates_for, library_of
 from flavorwatch.processing.screening.picking import component_at, resolved_runs
@@ -112,7 +113,7 @@ def comparisons_of(layout: Layout, state: LedgerState, name: str) -> list[LotCom
             raise UserError(f"{name!r} has no other lot as its reference. Name some more.")
         is_lot = others == gold.run_ids
         standard = learnt(state, gold) if is_lot else learnt_from(state, gold, others)
-        examined = ExaminedRun(state, run, library_of(layout, state))
+        examined = ScreenedRun(state, run, library_of(layout, state))
         found = compare(examined.against(gold.internal_standard), standard)
         pairs = [examined.deviation(each) for each in found.differences]
         comparisons.append(

@@ -18,6 +18,7 @@ from flavorwatch.ledger.records import (
 from flavorwatch.ledger.runs import RunSummary
 from flavorwatch.ledger.screens import blank_before, gold_standards, resolved_as
 from flavorwatch.ledger.state import Author, LedgerState
+from flavorwatch.processing.screening.examining import ExaminedRun
 from flavorwatch.processing.screening.good_lots import Choice, choose, gold_standard_of
 from flavorwatch.processing.screening.kept_libraries import library_of
 from flavorwatch.processing.screening.past_runs import past_runs
@@ -128,12 +129,15 @@ class Screens:
     def _examine(
         self, run: RunSummary, record: ScreenRecord, gold: GoldStandardRecord | None
     ) -> ScreenRecord:
-        # Imported here, so that a change which screens nothing does not pay for Numba.
-        from flavorwatch.processing.screening.examining import ExaminedRun
-
-        examined = ExaminedRun(self._state, run, library_of(self._layout, self._state))
+        library = library_of(self._layout, self._state)
         if gold and record.gold_standard and record.status is ScreenStatus.SCREENED:
-            record = examined.screened(record.gold_standard, gold)
+            # Imported here, so that a change which screens nothing does not pay for Numba.
+            from flavorwatch.processing.screening.against_references import ScreenedRun
+
+            examined: ExaminedRun = (lot := ScreenedRun(self._state, run, library))
+            record = lot.screened(record.gold_standard, gold)
+        else:
+            examined = ExaminedRun(self._state, run, library)
         if (components := tuple(examined.components)) != examined.record.components:
             named = replace(examined.record, components=components)
             self._state.stage(run.run_id, named, self._author)

@@ -8,10 +8,10 @@ from flavorwatch.ledger.state import LedgerState
 
 def warm_screens(state: LedgerState) -> None:
     """Learn from a ledger's good lots, if it has any, unless that is done."""
-    from flavorwatch.processing.screening.examining import learnt
-
     for gold in gold_standards(state).values():
         if gold.run_ids:
+            from flavorwatch.processing.screening.against_references import learnt
+
             screen_a_lot()
             learnt(state, gold)
 
