@@ -37,22 +37,24 @@ _IDLE_TERMS = {
     "spectrum title": 1000796,
 }
 _IDLE = re.compile(
-    rb"""(?x) (?<=>) \s+ (?=<|\Z) | </?scanList\b [^<>]* >
+    rb"""(?x) (?<=>) \s+ (?=<) | </?scanList\b [^<>]* >
     | <cvParam\s [^<>]* "MS:(?:%b)" [^<>]* />
     | <cvParam\s [^<>]* "MS:1000511" [^<>]* \svalue="1" [^<>]* />
     | \s (?:index|encodedLength|cvRef|unitCvRef)="[^"]*" | \s value="" """
     % b"|".join(b"%d" % number for number in _IDLE_TERMS.values())
 )
 _ARRAY_TERMS = re.compile(rb"(?<=<binaryDataArray>)(?:<cvParam [^<>\0]*/>){2,}(?=<binary>)")
-_RUN = re.compile(rb"<run\s")
+_RUN, _END = re.compile(rb"<run\s"), b"</spectrum>"
 
 
 def shortened(document: bytes) -> bytes:
     """Return a document that gives the same spectra, without its index and its idle words."""
-    start = document.rfind(b"<spectrum ", 0, len(document) // 2)
-    end = document.find(b"<spectrum ", start + 1)
-    form, run = _with_blanks(document[start:end]), _RUN.search(document, 0, max(start, 0))
-    if not run or end < 0 or len(form) > _LONGEST_FORM_BYTES or b"'" in form:
+    start = max(document.rfind(b"<spectrum ", 0, len(document) // 2), 0)
+    end, run = document.find(_END, start), _RUN.search(document, 0, start)
+    if not run or end < 0:
+        return document
+    form = _with_blanks(document[start:end] + _END)
+    if len(form) > _LONGEST_FORM_BYTES or b"'" in form:
         return document
     short, groups = _with_groups(_IDLE.sub(b"", form))
     if len(short) >= len(form):

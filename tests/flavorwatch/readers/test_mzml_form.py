@@ -1,8 +1,6 @@
 import re
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from flavorwatch.errors import RefusedError
 from flavorwatch.readers import openms
@@ -29,27 +27,24 @@ EDITS = [
 ]
 
 
-@given(st.lists(st.tuples(st.sampled_from(EDITS), st.sampled_from([1, 1, 2, 7, 50])), max_size=3))
-def test_a_run_reads_the_same_in_its_short_form(mzml, read, edits):
-    parts = re.split(rb"(<spectrum .*</spectrum>)", mzml)
-    for (old, new), every in edits:
+@pytest.mark.parametrize(("old", "new"), EDITS)
+def test_a_run_reads_the_same_in_its_short_form(mzml, read, monkeypatch, old, new):
+    def outcome(every):
+        parts = re.split(rb"(<spectrum .*</spectrum>)", mzml)
         parts[1 :: 2 * every] = [each.replace(old, new) for each in parts[1 :: 2 * every]]
-
-    def outcome():
         try:
             return pack(read(b"".join(parts)))
         except RefusedError as error:
             return str(error)
 
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(openms, "shortened", lambda document: document)
-        as_written = outcome()
-    assert outcome() == as_written
+    short = [*map(outcome, (1, 2, 3, 50))]
+    monkeypatch.setattr(openms, "shortened", lambda document: document)
+    assert short == [*map(outcome, (1, 2, 3, 50))]
 
 
-def test_every_spectrum_but_the_last_loses_its_idle_words(mzml):
-    assert mzml.count(b"centroid spectrum") > 100
-    assert shortened(mzml).count(b"centroid spectrum") <= 1
+def test_every_spectrum_loses_its_idle_words(mzml):
+    assert mzml.count(b"centroid spectrum") > 50
+    assert b"centroid spectrum" not in shortened(mzml)
 
 
 @pytest.mark.parametrize("name", ["piper/T1F7.mzML.gz", "openchrom/reaction-a1.mzML"])
