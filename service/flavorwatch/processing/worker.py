@@ -19,9 +19,9 @@ _START_TIMEOUT_S = 600.0
 # Files are read in parallel; threads within one are slower on a busy machine.
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
-# glibc would return each file's memory, only to fault it in again for the next. Keeping it saves a
-# batch a tenth of its time. A daemon's warm worker is better small.
-_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
+# glibc would return each file's memory, only to fault it in again for the next. Keeping up to
+# 64 MB saves a tenth of the time.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**26)}
 
 
 class WorkerLostError(Exception):
@@ -36,7 +36,6 @@ class Worker:
 
     def __init__(self, timeout_s: float, *, warm: bool) -> None:
         self._timeout_s, self._warm = timeout_s, warm
-        self._environment = _ONE_THREAD if warm else _ONE_THREAD | _KEEP_MEMORY
         self._process: subprocess.Popen[bytes] | None = None
         self._closed = False
         self._lock = threading.Lock()
@@ -92,7 +91,7 @@ class Worker:
                 [sys.executable, "-P", "-m", "flavorwatch.processing.worker_process"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                env=os.environ | self._environment,
+                env=os.environ | _ONE_THREAD | _KEEP_MEMORY,
                 # A signal to the whole group must not pass for a file that crashed its worker.
                 process_group=0,
                 creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),

@@ -31,7 +31,7 @@ class WorkerPool:
     """Workers start as tasks come, unless the pool is `resident`.
 
     Then the first is kept warm, and `ready` is done once it is. Each of the others holds its
-    250 MB only through a backlog, or while all before it are held up by large or hanging files.
+    270 MB only through a backlog, or while all before it are held up by large or hanging files.
     """
 
     def __init__(self, size: int, timeout_s: float, *, resident: bool) -> None:
