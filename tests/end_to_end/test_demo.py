@@ -3,6 +3,8 @@ from support.lab import flavorwatch, query
 
 from flavorwatch.errors import UserError
 
+pytestmark = pytest.mark.worker_processes
+
 
 def test_the_demo_shows_a_flavor_score_a_stage_a_withheld_blank_and_a_taint(tmp_path):
     shown = flavorwatch("demo", "--dir", tmp_path)

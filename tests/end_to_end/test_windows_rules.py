@@ -8,8 +8,9 @@ from types import SimpleNamespace
 
 import psutil
 import pytest
+from support.lab import Lab
 
-from flavorwatch import files
+from flavorwatch import Ledger, files
 from flavorwatch.ledger import catalog
 
 PROJECT = Path(__file__).parents[2]
@@ -51,7 +52,9 @@ def windows(monkeypatch):
         monkeypatch.setattr(module, "os", SimpleNamespace(**vars(os) | {"name": "nt"}))
 
 
-def test_a_ledger_is_made_used_backed_up_and_removed(windows, lab, tmp_path):
+def test_a_ledger_is_made_used_backed_up_and_removed(windows, tmp_path):
+    Ledger(tmp_path / "ledger").relink()
+    lab = Lab(tmp_path)
     lab.calibrate()
     lab.sheet('file,sample_id\na,"CON: 7/8?"')
     lab.inject("a")

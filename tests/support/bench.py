@@ -5,6 +5,7 @@ import os
 from itertools import count
 
 from support.lab import SPECIFIED, flavorwatch, query, write_run
+from support.ledgers import new_ledger
 from support.wall import words
 
 HEADER = "file,sample_id,role,linalool"
@@ -14,7 +15,7 @@ DAY = [*CALIBRANTS, "open,,qc,50", "a,A,,", "close,,qc,50"]
 
 class Bench:
     def __init__(self, folder):
-        self.folder, self.ledger, self.runs = folder, folder / "ledger", folder / "runs"
+        self.folder, self.ledger, self.runs = folder, new_ledger(folder / "ledger"), folder / "runs"
         self.method, self._saves, self.minute = folder / "method.toml", count(1), 0
         self.method.write_text(SPECIFIED)
 

@@ -75,6 +75,8 @@ class RunningDaemon:
             self.stop()
         finally:
             self.systemd.__exit__()
+            # DuckDB would hand its database to the next client of a ledger at this path.
+            vars(self).pop("_client", None)
 
     def launch(self):
         with self.log.open("a") as log:

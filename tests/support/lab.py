@@ -4,13 +4,16 @@ import os
 import time
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from itertools import count
 
 import duckdb
+from support.ledgers import new_ledger
 from typer.testing import CliRunner
 
 from flavorwatch import Ledger
 from flavorwatch.cli import app
+from flavorwatch.ledger.connection import literal
 from flavorwatch.method.loading import parse_method
 from flavorwatch.processing.arrival import Arrival, Purpose
 from flavorwatch.processing.importing import add_sheet, load_sheet
@@ -66,9 +69,16 @@ def write_run(
 
 
 def query(ledger, sql, *parameters):
-    """Ask as a member of staff would, with a stock client."""
-    with duckdb.connect(ledger / "ledger.duckdb", read_only=True) as connection:
-        return connection.execute(sql, parameters).fetchall()
+    """Ask as a member of staff would, with a stock client that stays open."""
+    catalog = ledger.absolute() / "ledger.duckdb"
+    with _client(catalog, catalog.stat().st_ctime_ns).cursor() as cursor:
+        return cursor.execute("USE ledger").execute(sql, parameters).fetchall()
+
+
+@lru_cache(maxsize=1)
+def _client(catalog, _written_ns):
+    client = duckdb.connect(config={"enable_external_file_cache": False})
+    return client.execute(f"ATTACH {literal(str(catalog))} AS ledger (READ_ONLY)")
 
 
 def flavorwatch(*arguments):
@@ -88,7 +98,7 @@ class Lab:
     """Puts runs and sheets straight into a ledger, without worker processes."""
 
     def __init__(self, folder, method=METHOD, bundles=()):
-        self.folder, self.ledger = folder, folder / "ledger"
+        self.folder, self.ledger = folder, new_ledger(folder / "ledger")
         self.processing = ProcessingMethod(
             parse_method(method, "method") if method else None, bundles
         )

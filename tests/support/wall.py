@@ -9,6 +9,7 @@ from itertools import count
 from zoneinfo import ZoneInfo
 
 import numpy as np
+from support.ledgers import new_ledger
 from support.records import append, open_store
 
 from flavorwatch import Ledger
@@ -38,7 +39,8 @@ def script_data(path):
 
 class Wall:
     def __init__(self, folder, zone="UTC"):
-        self.store, self.now, self._numbers = open_store(folder / "ledger"), NOON, count(1)
+        self.store = open_store(new_ledger(folder / "ledger"))
+        self.now, self._numbers = NOON, count(1)
         self.layout, self.folder = self.store.layout, self.store.layout.board
         self.index = self.folder / "index.html"
         self.reopen(zone)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from itertools import count
 from pathlib import Path
 
@@ -102,7 +103,9 @@ class Bench:
 
     def _await_row(self, query: str, name: str) -> None:
         with Ledger(self.ledger, create=False) as ledger:
-            self._await(lambda: ledger.sql(query, [name]).fetchall())
+            # Asking on and on would take a core from the daemon, so it asks once for each commit.
+            answer = cache(lambda _commits: ledger.sql(query, [name]).fetchall())
+            self._await(lambda: answer(frozenset(ledger.layout.hot.glob("*/*.parquet"))))
 
     def _await(self, condition: Callable[[], object]) -> None:
         deadline_s = time.monotonic() + _PATIENCE_S

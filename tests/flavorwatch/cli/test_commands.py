@@ -11,6 +11,8 @@ from flavorwatch.errors import UserError
 from flavorwatch.settings import Settings, resolve
 from flavorwatch.wording import counted
 
+pytestmark = pytest.mark.worker_processes
+
 
 def test_process_records_good_and_bad_files_once_and_takes_up_a_method(tmp_path):
     runs, ledger = tmp_path / "runs", tmp_path / "ledger"

@@ -4,7 +4,7 @@ import time
 import duckdb
 import pytest
 from support.lab import query
-from support.records import WHEN, append, compact_fully, note, open_store
+from support.records import WHEN, append, compact_fully, note
 
 from flavorwatch import Ledger
 from flavorwatch.ledger import compaction
@@ -18,10 +18,10 @@ COUNTS = "SELECT count(*), count(DISTINCT work) FROM maintenance"
 
 
 @pytest.fixture
-def small_store(tmp_path, monkeypatch):
+def small_store(store, monkeypatch):
     """A ledger whose files are merged by fours."""
     monkeypatch.setattr(compaction, "MOST_FILES", 4)
-    return open_store(tmp_path / "ledger")
+    return store
 
 
 def ends(folder):

@@ -4,11 +4,13 @@ import shutil
 import duckdb
 import pytest
 from support.lab import flavorwatch, query
+from support.ledgers import copy_ledger
 from support.records import compact_fully, note, open_store
 
 from flavorwatch import Ledger
 from flavorwatch.errors import UserError
 from flavorwatch.ledger.connection import write_query
+from flavorwatch.ledger.layout import Layout
 from flavorwatch.ledger.parts import Head, empty_file, live_parts
 
 
@@ -25,7 +27,7 @@ def original(tmp_path_factory):
 
 @pytest.fixture
 def layout(original, tmp_path):
-    return open_store(shutil.copytree(original.folder, tmp_path / "ledger")).layout
+    return Layout(copy_ledger(original.folder, tmp_path / "ledger"))
 
 
 def holding(layout, seq):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from support.lab import Lab
+from support.ledgers import copy_ledger
 from support.lemon import GOOD, LemonLab
 from support.mock_alerts import alert_server
 from support.wall import words
@@ -41,7 +42,7 @@ def day(tmp_path_factory):
 
 
 def copy_of(earlier, folder):
-    shutil.copytree(earlier.ledger, folder / "ledger")
+    copy_ledger(earlier.ledger, folder / "ledger")
     lab = LemonLab(folder)
     for _ in range(20):
         next(lab._minutes), next(lab._sheets)

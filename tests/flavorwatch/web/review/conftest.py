@@ -1,22 +1,17 @@
-import shutil
-from functools import cache
-
 import pytest
 from argon2 import PasswordHasher
 from argon2.profiles import CHEAPEST
+from support.ledgers import copy_ledger
 from support.review import LOOPBACK, open_accounts, short_day
 
 from flavorwatch import Ledger
-from flavorwatch.web.review import accounts, service
+from flavorwatch.web.review import accounts
 from flavorwatch.web.review.app import create_app
-
-_RENDERERS = cache(service.Renderer)
 
 
 @pytest.fixture(autouse=True)
 def _quickly(monkeypatch):
-    """Spare each test the cost of strong hashes, and of compiling the templates again."""
-    monkeypatch.setattr(service, "Renderer", _RENDERERS)
+    """Spare each test the cost of strong hashes."""
     monkeypatch.setattr(accounts, "_HASHER", PasswordHasher.from_parameters(CHEAPEST))
 
 
@@ -28,7 +23,7 @@ def _day(tmp_path_factory):
 @pytest.fixture
 def ledger(_day, tmp_path):
     """A copy of the short day's ledger, with an account for each role."""
-    shutil.copytree(_day, tmp_path / "ledger")
+    copy_ledger(_day, tmp_path / "ledger")
     open_accounts(tmp_path / "ledger")
     with Ledger(tmp_path / "ledger") as copy:
         yield copy
