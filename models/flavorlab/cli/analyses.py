@@ -26,6 +26,7 @@ def variance(
         str | None, typer.Option(metavar="COL", help="Rows that share its value are averaged.")
     ] = None,
     ignore: options.Ignore = None,
+    keep: options.Keep = None,
 ) -> None:
     """Split each rating's variance among classes of compounds, by REML."""
     from flavorlab.analyses.compound_classes import read_classes
@@ -34,7 +35,7 @@ def variance(
     from flavorlab.cli.console import begin_report, show_report
     from flavorlab.data.dataset import data_notes, load_datasets
 
-    datasets = load_datasets(table, target, ignore=ignore, group=group, numeric=True)
+    datasets = load_datasets(table, target, ignore=ignore, keep=keep, group=group, numeric=True)
     inputs, notes = datasets[0].inputs, data_notes(datasets)
     labels = read_classes(classes, class_column, inputs)
     if unclassed := [name for name, label in zip(inputs, labels, strict=True) if not label]:
@@ -53,6 +54,7 @@ def importance(
     folds: options.FoldCount = 10,
     group: options.Group = None,
     ignore: options.Ignore = None,
+    keep: options.Keep = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
     cluster: Cluster = None,
@@ -65,7 +67,7 @@ def importance(
     from flavorlab.data.dataset import data_notes, load_datasets
     from flavorlab.validation.folds import Folds
 
-    datasets = load_datasets(table, target, ignore=ignore, group=group, numeric=True)
+    datasets = load_datasets(table, target, ignore=ignore, keep=keep, group=group, numeric=True)
     labels = read_classes(classes, class_column, datasets[0].inputs)
     begin_report(out, "importance", [FILE], data_notes(datasets))
     with workers(jobs, cluster):
@@ -79,6 +81,7 @@ def modules(
     classes: Annotated[Path | None, _CLASSES] = None,
     class_column: ClassColumn = None,
     ignore: options.Ignore = None,
+    keep: options.Keep = None,
     min_r: Annotated[
         float, typer.Option(min=0.01, max=1, help="The least |r| that makes an edge.")
     ] = 0.4,
@@ -94,7 +97,7 @@ def modules(
     from flavorwatch.tables.reading import read_table
 
     samples = read_table(table)
-    inputs, rows, notes = network_inputs(samples, ignore or ())
+    inputs, rows, notes = network_inputs(samples, ignore or (), keep or ())
     labels = read_classes(classes, class_column, inputs)
     begin_report(out, "modules", FILES, notes)
     network = correlation_network(rows, min_r, power)

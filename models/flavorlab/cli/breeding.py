@@ -30,6 +30,7 @@ def genomic(
     folds: options.FoldCount = 10,
     repeats: options.Repeats = 10,
     ignore: options.Ignore = None,
+    keep: options.Keep = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
     cluster: Cluster = None,
@@ -44,7 +45,9 @@ def genomic(
     from flavorlab.estimators.registry import find_entry
 
     entry = find_entry(model, Task.REGRESSION)
-    datasets = load_datasets(table, target, ignore=ignore, group=individual, numeric=True)
+    datasets = load_datasets(
+        table, target, ignore=ignore, keep=keep, group=individual, numeric=True
+    )
     markers = read_markers(genotypes, individual)
     saved = begin_report(
         out, "genomic", [FILE], [*data_notes(datasets), *untyped_notes(datasets, markers)]
@@ -69,6 +72,7 @@ def rank(
     model: Model = "default",
     folds: options.FoldCount = 10,
     ignore: options.Ignore = None,
+    keep: options.Keep = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
     cluster: Cluster = None,
@@ -86,7 +90,7 @@ def rank(
     if not any(weights.values()):
         raise UserError("The index needs a rating. Add --target COL, or --weight COL=W.")
     entry = find_entry(model, Task.REGRESSION)
-    population = load_population(table, individual, weights, ignore or ())
+    population = load_population(table, individual, weights, ignore or (), keep or ())
     begin_report(out, "rank", [FILE], data_notes(population.datasets))
     with workers(jobs, cluster):
         ranking = rank_genotypes(population, entry, Folds(folds, seed))

@@ -20,6 +20,7 @@ def perceptron(
     features: options.Features = None,
     group: options.Group = None,
     ignore: options.Ignore = None,
+    keep: options.Keep = None,
     hidden: Annotated[
         list[str] | None,
         typer.Option(
@@ -44,7 +45,9 @@ def perceptron(
     from flavorlab.data.source import Source
 
     layers = list(dict.fromkeys(map(_hidden_layers, hidden))) if hidden else ARCHITECTURES
-    source = load_classes(Source(table, ledger, group, ignore, features=features), target)
+    source = load_classes(
+        Source(table, ledger, group, ignore, keep=keep, features=features), target
+    )
     begin_report(out, "perceptron", FILES, source.notes)
     with workers(jobs, cluster), fit_progress() as progress:
         study = study_perceptrons(
@@ -71,6 +74,7 @@ def fingerprint(
     ] = None,
     group: options.Group = None,
     ignore: options.Ignore = None,
+    keep: options.Keep = None,
     span: Annotated[
         tuple[str, str] | None,
         typer.Option(metavar="FIRST LAST", help="Use only the inputs from one to the other."),
@@ -95,7 +99,7 @@ def fingerprint(
     from flavorlab.data.source import Source
     from flavorlab.validation.folds import Folds
 
-    origin = Source(table, ledger, group, ignore, features=features if ledger else None)
+    origin = Source(table, ledger, group, ignore, keep=keep, features=features if ledger else None)
     source = load_classes(origin, target, experiment)
     source = as_fingerprints(source.spanning(*span) if span else source, normalise=normalise)
     classes = source.samples.classes

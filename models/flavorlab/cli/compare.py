@@ -20,6 +20,7 @@ def compare(
     repeats: options.Repeats = 3,
     group: options.Group = None,
     ignore: options.Ignore = None,
+    keep: options.Keep = None,
     classify: options.Classify = False,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
@@ -31,7 +32,9 @@ def compare(
     from flavorlab.cli.console import begin_report, fit_progress, show_report
     from flavorlab.data.dataset import data_notes, load_datasets
 
-    datasets = load_datasets(table, target, ignore=ignore, group=group, classify=classify)
+    datasets = load_datasets(
+        table, target, ignore=ignore, keep=keep, group=group, classify=classify
+    )
     saved = begin_report(out, "compare", FILES, data_notes(datasets))
     with workers(jobs, cluster), fit_progress() as progress:
         protocol = ValidationPlan(folds, repeats, seed, saved, progress)
@@ -52,6 +55,7 @@ def learning_curve(
     repeats: options.Repeats = 3,
     group: options.Group = None,
     ignore: options.Ignore = None,
+    keep: options.Keep = None,
     classify: options.Classify = False,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
@@ -64,7 +68,9 @@ def learning_curve(
     from flavorlab.cli.console import begin_report, fit_progress, show_report
     from flavorlab.data.dataset import data_notes, load_datasets
 
-    datasets = load_datasets(table, target, ignore=ignore, group=group, classify=classify)
+    datasets = load_datasets(
+        table, target, ignore=ignore, keep=keep, group=group, classify=classify
+    )
     saved = begin_report(out, "learning-curve", [FILE], data_notes(datasets))
     with workers(jobs, cluster), fit_progress() as progress:
         protocol = ValidationPlan(folds, repeats, seed, saved, progress)

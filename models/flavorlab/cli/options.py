@@ -19,6 +19,10 @@ Ignore = Annotated[
     list[str] | None,
     typer.Option("--ignore", metavar="COL", help="A numeric column that is no input. Repeats."),
 ]
+Keep = Annotated[
+    list[str] | None,
+    typer.Option("--keep", metavar="COL", help="A rating or a batch to use as an input. Repeats."),
+]
 Group = Annotated[
     str | None,
     typer.Option("--group", metavar="COL", help="Rows that share its value stay in one fold."),

@@ -25,6 +25,7 @@ def panel(
         typer.Option(metavar="NAME", help="The kind of model.  [default: ridge, or shrinkage-lda]"),
     ] = None,
     ignore: options.Ignore = None,
+    keep: options.Keep = None,
     group: options.Group = None,
     bench: options.Bench = None,
     classify: options.Classify = False,
@@ -50,7 +51,7 @@ def panel(
 
     features = FeatureSet.COMPOUNDS if ledger else None
     columns = group, ignore, bench, quantity, unit, method, features, classify, simulated
-    study = Source(table, ledger, *columns).load(target)
+    study = Source(table, ledger, *columns, keep=keep).load(target)
     notes = [SIMULATED] * study.simulated + input_notes(study.datasets)
     own = begin_report(out, "panel", (*FILES, METHOD_FILE), notes)
     check_products(out, own)

@@ -15,6 +15,7 @@ def sparse(
     target: options.Targets,
     out: options.OutFolder,
     ignore: options.Ignore = None,
+    keep: options.Keep = None,
     group: options.Group = None,
     criterion: Annotated[
         list[Criterion] | None,
@@ -37,7 +38,7 @@ def sparse(
     from flavorlab.estimators.sparse.entries import sparse_entries
     from flavorlab.validation.folds import Folds
 
-    datasets = load_datasets(table, target, ignore=ignore, group=group)
+    datasets = load_datasets(table, target, ignore=ignore, keep=keep, group=group)
     notes = input_notes(datasets)
     begin_report(out, "sparse", FILES, notes)
     criteria = dict.fromkeys(criterion or (Criterion.CV, Criterion.AIC, Criterion.BIC))

@@ -20,6 +20,7 @@ def train(
     model: Annotated[str, typer.Option(metavar="NAME", help="The kind of model.")] = "default",
     features: options.Features = None,
     ignore: options.Ignore = None,
+    keep: options.Keep = None,
     group: options.Group = None,
     bench: options.Bench = None,
     classify: options.Classify = False,
@@ -34,7 +35,7 @@ def train(
 ) -> None:
     """Train, validate and export a model, with a report to sign."""
     columns = group, ignore, bench, quantity, unit, method, features, classify, simulated
-    source = flavorlab.Source(table, ledger, *columns)
+    source = flavorlab.Source(table, ledger, *columns, keep=keep)
     with workers(jobs, cluster):
         flavorlab.train(source, target, out, model=model, folds=folds, seed=seed)
 

@@ -6,11 +6,9 @@ import numpy as np
 
 from flavorlab.data.dataset import Dataset, class_labels
 from flavorlab.data.headers import is_batch
-from flavorlab.data.leaks import stranger_note
 from flavorlab.data.replicates import MIN_GROUPS
 from flavorlab.data.training_set import TrainingSet
 from flavorlab.estimators.entry import Task
-from flavorwatch.scoring.inputs import Quantity
 from flavorwatch.tables.table import Table
 
 # With fewer different ratings each, groups are samples in replicate rather than batches.
@@ -20,12 +18,12 @@ MIN_RATINGS = 3
 def with_batches(data: TrainingSet, group: str | None) -> TrainingSet:
     """Give numeric targets their batches, from `group` or else from a column named like one.
 
-    Of several such columns the coarsest is taken. It is no input, unless it is a bench value.
+    Of several such columns the coarsest is taken. One that was made an input is passed over.
     """
     sheet = data.sheet
     if sheet is None:
         return data
-    taken = {each.name for each in data.inputs if each.quantity is Quantity.BENCH}
+    taken = {each.name for each in data.inputs}
     taken |= {dataset.target_name for dataset in data.datasets}
     named = [column for column in sheet.columns if is_batch(column) and column not in taken]
     columns = (
@@ -34,8 +32,8 @@ def with_batches(data: TrainingSet, group: str | None) -> TrainingSet:
     for column in filter(None, columns):
         datasets = [_batched(dataset, sheet, column) for dataset in data.datasets]
         if any(dataset.batches is not None for dataset in datasets):
-            found = replace(data, datasets=datasets, batch_column=column)
-            return found if group else _without_input(found, column)
+            noted = datasets if group else [_noted(dataset, column) for dataset in datasets]
+            return replace(data, datasets=noted, batch_column=column)
     return data
 
 
@@ -50,19 +48,9 @@ def _batched(dataset: Dataset, sheet: Table, column: str) -> Dataset:
     return batched if suits and batched.fold_group_count >= MIN_GROUPS else dataset
 
 
-def _without_input(data: TrainingSet, column: str) -> TrainingSet:
-    kept = [index for index, name in enumerate(data.datasets[0].inputs) if name != column]
+def _noted(dataset: Dataset, column: str) -> Dataset:
     note = (
-        f"{column!r} names batches, so it is no input, and validation leaves out whole ones. "
+        f"{column!r} names batches, so validation leaves out whole ones. "
         "To group by another column, add --group."
     )
-    datasets = [
-        replace(
-            each,
-            inputs=tuple(each.inputs[index] for index in kept),
-            rows=each.rows[:, kept],
-            notes=(*(n for n in each.notes if n != stranger_note(column)), note),
-        )
-        for each in data.datasets
-    ]
-    return replace(data, datasets=datasets, inputs=tuple(data.inputs[index] for index in kept))
+    return replace(dataset, notes=(*dataset.notes, note))

@@ -11,10 +11,7 @@ import numpy as np
 
 from flavorlab.algebra import varies
 from flavorlab.data.headers import is_id
-from flavorlab.data.leaks import (
-    copy_cautions,
-    input_cautions,
-)
+from flavorlab.data.leaks import copy_cautions, input_cautions, is_no_measurement
 from flavorlab.data.replicates import MIN_GROUPS, shared_ids, tie_replicates
 from flavorlab.estimators.entry import Task
 from flavorlab.validation.folds import (
@@ -85,11 +82,12 @@ def load_datasets(
     targets: Sequence[str],
     *,
     ignore: Collection[str] | None = None,
+    keep: Collection[str] | None = None,
     group: str | None = None,
     classify: bool = False,
     numeric: bool = False,
 ) -> list[Dataset]:
-    """Return a dataset for each target. Every other numeric column, but for ids, is an input.
+    """Return a dataset for each target. The table's measurements are its inputs.
 
     Replicates always share a group. `numeric` refuses a target of classes.
     """
@@ -103,8 +101,7 @@ def load_datasets(
             raise UserError(f"{table.source} has no ratings in {name!r}. Choose another target.")
     values = [read_target(table, name, classify=classify) for name in names]
     exclude = [*names, *(ignore or ()), *([group] if group else [])]
-    inputs, rows = read_inputs(table, exclude)
-    notes = column_notes(table, exclude, inputs, rows)
+    inputs, rows, notes = choose_inputs(table, exclude, keep or ())
     individuals = read_groups(table, group) if group else None
     ids = id_columns(table, [*names, *([group] if group else [])])
     tied = tie_replicates(ids, rows, values, individuals)
@@ -166,11 +163,34 @@ def read_inputs(table: Table, exclude: Iterable[str] = ()) -> tuple[tuple[str, .
     return names, np.column_stack([table.numbers(name) for name in names])
 
 
-def column_notes(
-    table: Table, exclude: Iterable[str], inputs: Sequence[str], rows: Floats
-) -> Notes:
-    """Say which columns are no inputs though they might be, and which should perhaps be none."""
-    accounted = {*inputs, *map(table.column, exclude)}
+def choose_inputs(
+    table: Table, exclude: Iterable[str] = (), keep: Iterable[str] = ()
+) -> tuple[tuple[str, ...], Floats, Notes]:
+    """Return the names and the values of a table's measurements, and notes on its other columns.
+
+    A column named like a rating or a batch flatters any accuracy, so it is an input only if kept.
+    """
+    excluded, kept = set(map(table.column, exclude)), set(map(table.column, keep))
+    numeric, rows = read_inputs(table, excluded)
+    if unusable := sorted(kept.difference(numeric)):
+        raise UserError(
+            f"{unusable[0]!r} cannot be an input: it is a target, a group, an id, ignored or not "
+            "numeric. Drop its --keep or --bench."
+        )
+    left_out = [name for name in numeric if is_no_measurement(name) and name not in kept]
+    named = listing(map(repr, left_out), len(left_out))
+    note = f"Taken as ratings or batches, not as inputs: {named}. To use one, add --keep COL."
+    if len(left_out) == len(numeric):
+        raise UserError(f"{table.source} has no measurements. {note}")
+    inputs = tuple(name for name in numeric if name not in left_out)
+    rows = np.ascontiguousarray(rows[:, [name not in left_out for name in numeric]])
+    notes = Notes([note] if left_out else [])
+    notes += _unused_notes(table, {*numeric, *excluded}) + input_cautions(inputs, rows)
+    return inputs, rows, notes
+
+
+def _unused_notes(table: Table, accounted: Collection[str]) -> Notes:
+    """Say which other columns are no inputs, though they might be."""
     others = [column for column in table.columns if column not in accounted]
     cells = {c: [text for text in table.texts(c) if not is_missing(text)] for c in others}
     notes = Notes()
@@ -180,7 +200,6 @@ def column_notes(
         words = [text for text in texts if not looks_numeric(text)]
         if 0 < len(words) <= len(texts) / 2 and not is_id(table, column):
             notes.append(f"{column!r} is no input, because it holds text such as {words[0]!r}.")
-    notes.extend(input_cautions(inputs, rows))
     return notes
 
 

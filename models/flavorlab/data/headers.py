@@ -11,6 +11,9 @@ _RATING = re.compile(
     r"|mouthfeel|umami|astringency|(sweet|sour|bitter)(ness)?|salt(y|iness))\b"
     r"|^(overall )?intensity$"
 )
+# As in `aroma volatiles`, `linalool odor activity`, `bitter acids` and `sweet esters (ng/g)`.
+_CHEMISTRY = re.compile(r"\b(volatiles?|compounds?|activity|oav|acids|esters|area|height)\b")
+_CONCENTRATION = re.compile(r"\b([mnuµμ]?(g|mol) ?/|pp[mbt]\b)")
 _BRIX = re.compile(r"\b(brix|soluble solids?|ssc|tss)\b")
 _ID = re.compile(
     r"(.* )?id|name"
@@ -51,7 +54,9 @@ def is_brix(header: str) -> bool:
 
 def is_rating(header: str) -> bool:
     """Tell whether a header names what a tasting panel scores."""
-    return bool(_RATING.search(_words(header)))
+    words = _words(header)
+    is_chemistry = _CHEMISTRY.search(words) or _CONCENTRATION.search(header)
+    return bool(_RATING.search(words)) and not is_chemistry
 
 
 def _words(header: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from flavorlab.data.headers import is_design_factor, is_rating
+from flavorlab.data.headers import is_batch, is_design_factor, is_rating
 from flavorlab.validation.folds import Target, is_classes
 from flavorlab.validation.metrics import correlation
 from flavorwatch.arrays import Floats
@@ -14,23 +14,18 @@ _COPY_CORRELATION = 0.98
 _FEWEST_PAIRS = 10
 
 
-def stranger_note(name: str) -> str:
-    """Return the caution on an input that is named like a rating or a part of the design."""
-    return (
-        f"The input {name!r} looks like a rating or a batch, which flatters any accuracy. "
-        "If so, add --ignore."
-    )
+def is_no_measurement(header: str) -> bool:
+    """Tell whether a header names a panel's rating or a part of the design, such as a batch."""
+    return is_rating(header) or is_design_factor(header) or is_batch(header)
 
 
 def input_cautions(inputs: Sequence[str], rows: Floats) -> list[str]:
-    """Name the inputs that seem to be no measurements of the fruit."""
-    strangers = [name for name in inputs if is_rating(name) or is_design_factor(name)]
-    notes = [stranger_note(name) for name in strangers]
-    for name, values in zip(inputs, rows.T, strict=True):
-        rising = (np.diff(values) >= 0).all() and values[0] < values[-1]
-        if rising and (values % 1 == 0).all() and name not in strangers:
-            notes.append(f"The input {name!r} looks like an id or a date. If so, add --ignore.")
-    return notes
+    """Name the inputs that only count upwards. A measurement may too, in a sorted table."""
+    return [
+        f"The input {name!r} looks like an id or a date. If so, add --ignore."
+        for name, values in zip(inputs, rows.T, strict=True)
+        if (np.diff(values) >= 0).all() and values[0] < values[-1] and (values % 1 == 0).all()
+    ]
 
 
 def copy_cautions(inputs: Sequence[str], rows: Floats, name: str, target: Target) -> list[str]:

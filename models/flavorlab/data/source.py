@@ -7,7 +7,7 @@ from pathlib import Path
 from flavorlab.data.choices import FeatureSet, TableQuantity
 from flavorlab.data.dataset import load_datasets, row_names
 from flavorlab.data.runs import load_runs
-from flavorlab.data.table import table_set
+from flavorlab.data.table import bench_columns, table_set
 from flavorlab.data.training_set import TrainingSet
 from flavorwatch.errors import UserError
 from flavorwatch.tables.reading import read_table
@@ -28,6 +28,7 @@ class Source:
     features: FeatureSet | None = None
     classify: bool = False
     simulated: bool = False
+    keep: Collection[str] | None = None
 
     def check(self) -> None:
         """Refuse options that contradict each other."""
@@ -37,6 +38,8 @@ class Source:
             raise UserError("A table's columns are its inputs. Drop --features.")
         if self.ledger and (self.quantity or self.unit or self.method):
             raise UserError("A ledger knows its own --quantity, --unit and --method. Drop them.")
+        if self.ledger and self.keep:
+            raise UserError("--keep is for a table. Name a column of the sheet with --bench.")
 
     def load(self, targets: Sequence[str]) -> TrainingSet:
         """Read the samples that have a value of any of the targets."""
@@ -47,8 +50,11 @@ class Source:
             features = FeatureSet(self.features) if self.features else None
             data = load_runs(path, targets, features, bench, ignore, group, self.classify)
             return replace(data, simulated=data.simulated or self.simulated)
-        read = load_datasets(path, targets, ignore=ignore, group=group, classify=self.classify)
+        sheet = read_table(path, keys=targets)
+        keep = [*(self.keep or ()), *bench_columns(sheet, bench)]
+        read = load_datasets(
+            path, targets, ignore=ignore, keep=keep, group=group, classify=self.classify
+        )
         method = Path(self.method) if self.method else None
         data = table_set(read, self.quantity, self.unit, bench, method)
-        sheet = read_table(path, keys=targets)
         return replace(data, simulated=self.simulated, sheet=sheet, row_names=row_names(sheet))

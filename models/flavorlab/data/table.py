@@ -11,7 +11,7 @@ from flavorlab.data.training_set import TrainingSet
 from flavorwatch.errors import UserError
 from flavorwatch.method.loading import load_method
 from flavorwatch.scoring.inputs import Input, Quantity, header_input
-from flavorwatch.tables.table import column_key
+from flavorwatch.tables.table import Table, column_key
 from flavorwatch.tables.text import suggestion
 
 UNSTATED_NOTE = (
@@ -36,6 +36,16 @@ def table_set(
     return TrainingSet(Path(first.source).name, datasets, inputs, method=method)
 
 
+def bench_columns(table: Table, bench: Collection[str]) -> list[str]:
+    """Return the numeric columns that `--bench` names, with or without their units."""
+    on_bench = set(map(column_key, bench))
+    return [c for c in table.columns if _spellings(c) & on_bench and table.is_numeric(c)]
+
+
+def _spellings(header: str) -> set[str]:
+    return {column_key(header), column_key(header_input(header).name)}
+
+
 def table_inputs(
     headers: Sequence[str], quantity: Quantity, unit: str | None, bench: Collection[str]
 ) -> tuple[Input, ...]:
@@ -43,7 +53,7 @@ def table_inputs(
     if unit and quantity not in (Quantity.UNSTATED, Quantity.AMOUNT):
         raise UserError(f"Only amounts have a unit. Drop --unit or --quantity {quantity}.")
     stated = [header_input(header) for header in headers]
-    spellings = [{column_key(h), column_key(s.name)} for h, s in zip(headers, stated, strict=True)]
+    spellings = list(map(_spellings, headers))
     for name in bench:
         if not any(column_key(name) in each for each in spellings):
             raise UserError(f"--bench {name!r} is not an input. {suggestion(name, headers)}")

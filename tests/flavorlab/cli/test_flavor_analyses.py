@@ -188,7 +188,8 @@ def test_rank_places_unrated_candidates_and_withholds_strange_ones(run, fruit):
     fruit["sweetness"] = fruit["liking"] + np.random.default_rng(0).normal(size=COUNT)
     fruit["liking"][60:] = fruit["sweetness"][60:] = np.nan
     fruit["glucose"][-2:] *= 1000
-    rows = run("rank", f"--id genotype --weight liking=-2 --model linear {QUICK}", "ranking.csv")
+    options = f"--id genotype --weight liking=-2 --keep sweetness --model linear {QUICK}"
+    rows = run("rank", options, "ranking.csv")
     *ranked, strange = rows
     assert (strange["genotype"], strange["rank"], strange["index"]) == ("G39", "", "")
     assert "glucose" in strange["withheld"]

@@ -50,7 +50,7 @@ def fruit(tmp_path):
 
 def test_sparse_sets_the_models_side_by_side(fruit):
     output = run("sparse", fruit, "--target", "sweet", "--log", "--first", "2")
-    assert "'sour' looks like a rating" in output
+    assert "not as inputs: 'sour'" in output
     assert "in no model: 'flat'" in output
     out = fruit.parent / "out"
     assert read_table(out / "entry_order.csv").texts("variable")[:2] == ("linalool", "hexanal")

@@ -2,6 +2,7 @@ import pytest
 from support import orchard
 
 from flavorlab.data.dataset import load_datasets
+from flavorlab.data.source import Source
 from flavorlab.estimators.entry import Task
 from flavorwatch.errors import UserError
 from flavorwatch.tables.writing import write_csv
@@ -96,6 +97,31 @@ def test_the_row_numbers_of_a_sorted_table_are_no_input(tmp_path):
 def test_other_ratings_a_coded_class_and_an_empty_column_are_noted(tmp_path):
     columns = {"stage": ["a", "b", "c"] * 20, "code": [2, 3, 1] * 20, "hexanal": [None] * 60}
     notes = " ".join(load(tmp_path, ["stage"], columns=columns)[0].notes)
-    assert "'liking' looks like a rating" in notes
+    assert "not as inputs: 'liking'" in notes
     assert "'code' all but equals" in notes
     assert "Empty, and so no inputs: 'hexanal'" in notes
+
+
+def test_ratings_and_batches_are_named_and_left_out_but_measurements_stay(tmp_path):
+    strangers = ["sour", "Umami", "intensity", "acid taste", "aroma (0-9)", "panel", "harvest year"]
+    measured = ["pH", "TA", "aroma volatiles", "linalool odor activity", "sweet note (µg/kg)"]
+    columns = {name: [1.5, 3.5, 2.5] * 20 for name in strangers + measured}
+    (dataset,) = load(tmp_path, columns=columns)
+    assert set(dataset.inputs) == {*load(tmp_path)[0].inputs, *measured}
+    assert dataset.rows.shape[1] == len(dataset.inputs)
+    assert all(repr(name) in dataset.notes[0] for name in strangers)
+
+
+@pytest.mark.parametrize("option", ["keep", "bench"])
+def test_a_rating_that_is_named_on_purpose_is_an_input(tmp_path, option):
+    table = orchard.write_table(tmp_path / "t.csv", 60, sour=[1, 3, 2] * 20, umami=[2, 1] * 30)
+    (dataset,) = Source(table, **{option: ["Sour"]}).load(["liking"]).datasets
+    assert {"sour", "umami"} & set(dataset.inputs) == {"sour"}
+    with pytest.raises(UserError, match="'liking' cannot be an input"):
+        Source(table, **{option: ["liking"]}).load(["liking"])
+
+
+def test_a_table_of_ratings_alone_is_refused_with_the_remedy(tmp_path):
+    write_csv(tmp_path / "t.csv", ["sour", "liking"], [(n % 7, 2.5 * n) for n in range(20)])
+    with pytest.raises(UserError, match=r"no measurements.*--keep"):
+        load_datasets(tmp_path / "t.csv", ["liking"])

@@ -52,7 +52,6 @@ def test_whole_seasons_are_left_out_and_their_shared_error_is_allowed_for(tmp_pa
     new = orchard.harvest(200, 1, offsets=[9], first=2030)
     answers = [p for (p,) in bundle.predict(new)]
     assert agreement(zip(answers, new["liking"], strict=True)).coverage > 0.85
-    assert not any("'season' looks like" in warning for warning in bundle.manifest.warnings)
 
 
 def test_the_report_names_inputs_the_chosen_model_and_the_worst_errors(tmp_path):

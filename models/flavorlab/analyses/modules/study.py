@@ -11,7 +11,7 @@ from scipy.special import betainc
 from scipy.stats import false_discovery_control
 
 from flavorlab.algebra import normal_scores, varies
-from flavorlab.data.dataset import column_notes, read_inputs
+from flavorlab.data.dataset import choose_inputs
 from flavorlab.validation.metrics import correlation
 from flavorwatch.arrays import Floats, Ints, Mask
 from flavorwatch.errors import UserError
@@ -42,16 +42,18 @@ class CorrelationNetwork:
     graph: nx.Graph
 
 
-def network_inputs(table: Table, ignore: Collection[str]) -> tuple[list[str], Floats, list[str]]:
+def network_inputs(
+    table: Table, ignore: Collection[str], keep: Collection[str] = ()
+) -> tuple[list[str], Floats, list[str]]:
     """Return the names and values of the columns that can correlate, and notes on the others."""
-    inputs, rows = read_inputs(table, ignore)
+    inputs, rows, notes = choose_inputs(table, ignore, keep)
     usable = ((~np.isnan(rows)).sum(axis=0) >= LEAST_PAIRS) & varies(rows)
     if not LEAST_MODULE <= usable.sum() <= MOST_COMPOUNDS:
         raise UserError(
             f"{table.source} has {usable.sum()} columns that vary over {LEAST_PAIRS} rows or more. "
             f"A network takes {LEAST_MODULE} to {MOST_COMPOUNDS}: add rows, or select columns."
         )
-    names, notes = np.array(inputs, dtype=object), column_notes(table, ignore, inputs, rows)
+    names = np.array(inputs, dtype=object)
     notes.name("Left out, as constant or seldom measured", names[~usable])
     return names[usable].tolist(), rows[:, usable], notes
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from flavorlab.data.dataset import Dataset, checked, load_datasets, read_groups, read_inputs
+from flavorlab.data.dataset import Dataset, checked, load_datasets, read_groups
 from flavorlab.estimators.entry import ModelEntry
 from flavorlab.training.domain import fit_domain
 from flavorlab.training.tolerance import measure_tolerances
@@ -51,13 +51,20 @@ class Ranking:
 
 
 def load_population(
-    path: Path, individual: str, weights: Mapping[str, float], ignore: Collection[str]
+    path: Path,
+    individual: str,
+    weights: Mapping[str, float],
+    ignore: Collection[str],
+    keep: Collection[str] = (),
 ) -> Population:
     """Read a table in which the candidates are the rows whose ratings are empty."""
     table = read_table(path, keys=[individual])
     by_column = {table.column(name): weight for name, weight in weights.items()}
-    datasets = load_datasets(path, list(by_column), ignore=ignore, group=individual, numeric=True)
-    inputs, rows = read_inputs(table, [*by_column, *ignore, individual])
+    datasets = load_datasets(
+        path, list(by_column), ignore=ignore, keep=keep, group=individual, numeric=True
+    )
+    inputs = datasets[0].inputs
+    rows = np.column_stack([table.numbers(name) for name in inputs])
     lines = np.array(table.lines)
     rated = np.isin(lines, np.concatenate([data.lines for data in datasets]))
     candidates = rows[~rated & ~np.isnan(rows).all(axis=1)]
