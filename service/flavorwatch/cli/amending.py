@@ -31,7 +31,7 @@ def amend(
         typer.Option("--exclude/--include", help="Strike the run from all results, or restore it."),
     ] = None,
     release: Annotated[
-        bool, typer.Option("--release", help="Override the sample's unmet gates.")
+        bool, typer.Option("--release", help="Override unmet gates, but no specification.")
     ] = False,
     hold: Annotated[bool, typer.Option("--hold", help="Hold the sample.")] = False,
     automatic: Annotated[

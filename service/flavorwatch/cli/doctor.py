@@ -14,6 +14,9 @@ def doctor(
     ledger: Ledger = None,
     method: MethodFile = None,
     model: Models = None,
+    test_alert: Annotated[
+        bool, typer.Option("--test-alert", help="Also send each address a test.")
+    ] = False,
     config: Config = None,
 ) -> None:
     """Check the folder, permissions, disk, clock, method and models that `watch` would use.
@@ -24,7 +27,7 @@ def doctor(
     from flavorwatch.settings import resolve
 
     options = {"folder": folder, "ledger": ledger, "method": method, "models": tuple(model or ())}
-    diagnoses = list(diagnose(resolve(config, **options)))
+    diagnoses = list(diagnose(resolve(config, **options), test_alert=test_alert))
     for each in diagnoses:
         print(f"{'ok' if each.passed else 'FAILED':<7}{each.subject:<8}{printable(each.text)}")
     if not all(each.passed for each in diagnoses):

@@ -86,11 +86,16 @@ def _progress_bar() -> Iterator[Callable[[int, int], None]]:
 
 def report(outcome: "Outcome", author: str | None) -> None:
     """Print the samples that a person's word has changed, or with no `author` would change."""
-    samples = outcome.samples.items()
-    if rows := [(key, state or "has no runs now", why) for key, (state, why) in samples]:
-        print_table(["sample_id", "release", "reason"], rows)
+    rows = [
+        (key, state or "has no runs now", "yes" if outcome.may_ship[key] else "no", why)
+        for key, (state, why) in outcome.samples.items()
+    ]
+    if rows:
+        print_table(["sample_id", "release", "may_ship", "reason"], rows)
     done = f"Recorded under {author}; {counted(len(rows), 'sample')} changed."
-    conclude(outcome.refused, done if author else "This is a preview. Nothing was saved.")
+    lines = [done if author else "This is a preview. Nothing was saved."]
+    lines += [f"{key} still may not ship. {why}" for key, why in outcome.stopped.items()]
+    conclude(outcome.refused, "\n".join(map(printable, lines)))
 
 
 def note_waiting(waiting: Mapping[Path, str]) -> None:

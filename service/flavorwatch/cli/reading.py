@@ -4,7 +4,7 @@ import json
 import sys
 import time
 from enum import StrEnum
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,6 +13,9 @@ from flavorwatch.cli.options import Config, Ledger
 from flavorwatch.cli.output import print_table
 from flavorwatch.errors import UserError
 from flavorwatch.wording import printable
+
+if TYPE_CHECKING:
+    from flavorwatch.interface.status import Holdings
 
 
 class Format(StrEnum):
@@ -70,7 +73,11 @@ def _plain(value: object) -> float | str:
     return float(value) if isinstance(value, Decimal) else str(value)
 
 
-def status(ledger: Ledger = None, config: Config = None) -> None:
+def status(
+    check: Annotated[bool, typer.Option("--check", help="Exit with 1 unless all is well.")] = False,
+    ledger: Ledger = None,
+    config: Config = None,
+) -> None:
     """Say what the daemon is doing, and what the ledger holds. Exits with 1 if it has a gap."""
     with opened(ledger, config) as records:
         found = records.status()
@@ -82,8 +89,8 @@ def status(ledger: Ledger = None, config: Config = None) -> None:
             ("Folder", beat.folder),
             ("Method", f"{beat.method or 'none'}; models: {', '.join(beat.models) or 'none'}"),
             *(
-                ("Problem", text)
-                for text in beat.problems.values()
+                ("Problem" if name in beat.alarms else "Waiting", text)
+                for name, text in beat.problems.items()
                 if not (found.gap and found.gap in text)
             ),
             *(("Waiting", f"{path}: {why}") for path, why in beat.waiting.items()),
@@ -91,20 +98,32 @@ def status(ledger: Ledger = None, config: Config = None) -> None:
     else:
         lines.append(("Daemon", "none has run on this ledger"))
     if held := found.holdings:
-        states = ", ".join(f"{count} {state}" for state, count in held.samples.items())
         lines += [
             (
                 "Runs",
                 f"{held.processed} processed ({held.flagged} flagged), {held.refused} refused",
             ),
             *([("Last run", held.last_run)] if held.last_run else []),
-            ("Samples", f"{states}; {held.may_ship} may ship" if states else "none"),
+            *_sample_lines(held),
             *(("Refused", refusal) for refusal in held.last_refusals),
         ]
         for subject, figures in held.agreement.items():
             lines.append(("Model", f"{subject}: {figures}"))
             lines += [("Problem", f"{subject}: {figures.alert}")] if figures.alert else []
-    for name, text in [*lines, *([("Problem", found.gap)] if found.gap else [])]:
+    lines += [("Problem", found.gap)] if found.gap else []
+    for name, text in lines:
         print(f"{name + ':':<10}{printable(text)}")
-    if found.gap:
+    is_well = beat and beat.is_well(time.time()) and "Problem" not in dict(lines)
+    if found.gap or (check and not is_well):
         raise typer.Exit(1)
+
+
+def _sample_lines(held: "Holdings") -> list[tuple[str, str]]:
+    """Count the lots that may ship apart from the released ones, which need not be the same."""
+    if not held.samples:
+        return [("Samples", "none")]
+    stopped, unfit = sum(held.samples.values()) - held.may_ship, held.released_but_stopped
+    caveats = {"released": f" ({unfit} of which may not ship)"} if unfit else {}
+    states = (f"{count} {state}{caveats.get(state, '')}" for state, count in held.samples.items())
+    why = f", and {stopped} may not: the view `gates` says why" if stopped else ""
+    return [("Samples", ", ".join(states)), ("Shipping", f"{held.may_ship} may ship{why}")]

@@ -44,6 +44,24 @@ def open_apprise(urls: Sequence[str]) -> list["Apprise"]:
     return senders
 
 
+def send_test(urls: Sequence[str]) -> int:
+    """Send each address a test message, and return how many there are."""
+    if not urls:
+        raise UserError("There is no address to test. Set alerts in the configuration.")
+    body = "This is a test, sent by `flavorwatch doctor --test-alert`. You need do nothing."
+    failing = [
+        str(number)
+        for number, sender in enumerate(open_apprise(urls), start=1)
+        if not sender.notify(body, "flavorwatch test", notify_type="info", body_format="text")
+    ]
+    if failing:
+        raise UserError(
+            f"The test could not be delivered to address {listing(failing)} of alerts. "
+            "Check the address and the network."
+        )
+    return len(urls)
+
+
 @dataclass
 class _Recipient:
     """One address. It has heard of the ledger up to record `seq`, and of the `open` incidents."""

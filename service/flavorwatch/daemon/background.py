@@ -30,7 +30,7 @@ class BackgroundTasks:
         }
         if settings.lims:
             self._background["drop for the LIMS"] = partial(
-                self._ledger.drop_for_lims, settings.lims
+                self._ledger.drop_for_lims, settings.lims, look_only_if_due=True
             )
         if settings.alerts:
             alerts = Alerts(layout, settings.alerts)
@@ -49,7 +49,7 @@ class BackgroundTasks:
         self._thread.join(timeout=30)
 
     def _alarming(self) -> dict[str, str]:
-        problems = self.heartbeat.problems if self.heartbeat else {}
+        problems = self.heartbeat.alarms if self.heartbeat else {}
         return {name: text for name, text in problems.items() if name != "sending of alerts"}
 
     def _work(self) -> None:

@@ -1,4 +1,4 @@
-"""Checking what the daemon needs, as the user who asks. Nothing is written or sent."""
+"""Checking what the daemon needs, as the user who asks. Nothing is written."""
 
 import os
 import shutil
@@ -11,7 +11,7 @@ from pathlib import Path
 import duckdb
 
 from flavorwatch import clock
-from flavorwatch.daemon.alerts import open_apprise
+from flavorwatch.daemon.alerts import open_apprise, send_test
 from flavorwatch.daemon.health import disk_problem
 from flavorwatch.daemon.startup import share_to_watch
 from flavorwatch.errors import DamagedLedgerError, UserError
@@ -21,7 +21,7 @@ from flavorwatch.ledger.layout import FORMAT, Layout
 from flavorwatch.processing.processing_method import load_processing_method
 from flavorwatch.readers.paths import Stamp
 from flavorwatch.settings import Settings
-from flavorwatch.wording import listing
+from flavorwatch.wording import counted, listing
 
 _CLOCKS_MAY_DIFFER = timedelta(minutes=5)
 
@@ -35,8 +35,8 @@ class Diagnosis:
     text: str
 
 
-def diagnose(settings: Settings) -> Iterator[Diagnosis]:
-    """Make every check, whichever of them fail."""
+def diagnose(settings: Settings, *, test_alert: bool = False) -> Iterator[Diagnosis]:
+    """Make every check, whichever of them fail. Nothing is sent, unless `test_alert` asks."""
     runs: dict[str, Stamp] = {}
     checks: dict[str, Callable[[], str]] = {
         "folder": lambda: _folder(settings, runs),
@@ -50,8 +50,8 @@ def diagnose(settings: Settings) -> Iterator[Diagnosis]:
         checks["sheets"] = lambda: _usable(sheets, os.R_OK, "read")
     if lims := settings.lims:
         checks["lims"] = lambda: _usable(lims, os.W_OK, "written")
-    if settings.alerts:
-        checks["alerts"] = lambda: f"{len(open_apprise(settings.alerts))} valid; none was tried."
+    if settings.alerts or test_alert:
+        checks["alerts"] = lambda: _alerts(settings, send=test_alert)
     for subject, check in checks.items():
         try:
             yield Diagnosis(subject, True, check())
@@ -134,6 +134,13 @@ def _models(settings: Settings) -> str:
         return "None is named."
     names = load_processing_method(settings).model_names
     return f"Verified, and suited to the method: {', '.join(names)}."
+
+
+def _alerts(settings: Settings, *, send: bool) -> str:
+    if send:
+        addresses = counted(send_test(settings.alerts), "address", "addresses")
+        return f"A test was sent to {addresses}. See that it arrives."
+    return f"{len(open_apprise(settings.alerts))} valid; none was tried. To try, add --test-alert."
 
 
 def _usable(folder: Path, mode: int, verb: str) -> str:

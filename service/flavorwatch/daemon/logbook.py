@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping, Sequence
 
+from flavorwatch.ledger.heartbeat import BUSY
 from flavorwatch.ledger.records import RunRecord, RunStatus
 from flavorwatch.ledger.state import LedgerState
 from flavorwatch.processing.change import Change
@@ -33,6 +34,6 @@ def log_problems(before: Mapping[str, str], now: Mapping[str, str]) -> None:
     """Log each problem once as it begins or changes, and once as it ends."""
     for name, text in now.items():
         if before.get(name) != text:
-            log.error("%s", text)
+            log.log(logging.INFO if name == BUSY else logging.ERROR, "%s", text)
     for name in before.keys() - now.keys():
         log.info("No longer so: %s", before[name])

@@ -13,6 +13,7 @@ import duckdb
 
 from flavorwatch.daemon.background import BackgroundTasks
 from flavorwatch.daemon.health import Pulse, disk_problem
+from flavorwatch.daemon.hindrance import Hindrance
 from flavorwatch.daemon.inbox import Inbox
 from flavorwatch.daemon.logbook import log_changes
 from flavorwatch.daemon.pending import PendingFiles
@@ -63,7 +64,7 @@ class Daemon:
         self._stale = StaleRuns(writer.bundles)
         self._background = BackgroundTasks(writer.layout, settings)
         self._pulse = Pulse(writer.layout)
-        self._ledger_problem: str | None = None
+        self._hindrance = Hindrance()
         self._next_write_s = self._next_pruning_s = 0.0
         self._second_readings = 0
         self._adopted: ProcessingMethod | None = None
@@ -121,7 +122,7 @@ class Daemon:
         if time.monotonic() < self._next_write_s:
             return
         try:
-            if tend or self._ledger_problem:
+            if tend or self._hindrance.problems:
                 self._tend()
             if arrivals := self._pending.to_record():
                 changes = self._writer.record(arrivals, WHO, "a file arrived")
@@ -130,12 +131,10 @@ class Daemon:
             if self._sheets:
                 self._sheets.import_ready(WHO)
         except (OSError, UserError, duckdb.Error) as error:
-            self._ledger_problem = (
-                f"The ledger cannot be written, so new runs wait. {_cause(error)}"
-            )
+            self._hindrance.note(error, time.monotonic())
             self._next_write_s = time.monotonic() + _POLL_S
         else:
-            self._ledger_problem = None
+            self._hindrance = Hindrance()
 
     def _tend(self) -> None:
         """Look for a gap in the ledger, and do the work that no new file brings."""
@@ -182,7 +181,7 @@ class Daemon:
         problems = {
             "folder": lost and f"The folder {self._share.folder} is lost: {lost}.",
             "subfolders": unreadable and f"These cannot be read: {', '.join(unreadable[:5])}.",
-            "ledger": self._ledger_problem,
+            **self._hindrance.problems,
             "disk": disk_problem(self._writer.layout.folder),
             "recipe": self._reloader.problem,
             **(self._sheets.problems if self._sheets else {}),
@@ -209,9 +208,3 @@ class Daemon:
         )
         self._background.heartbeat = beat
         self._pulse.publish(beat)
-
-
-def _cause(error: Exception) -> str:
-    if isinstance(error, TimeoutError):
-        return "Another flavorwatch command is holding it."
-    return str(error)

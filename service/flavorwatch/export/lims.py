@@ -12,6 +12,12 @@ from flavorwatch.ledger.connection import open_views
 from flavorwatch.ledger.layout import Layout
 
 
+def require_folder(folder: Path) -> None:
+    """Refuse a folder that is not there, since to make it could hide files under a mount point."""
+    if not folder.is_dir():
+        raise UserError(f"The LIMS folder {folder} is not there. Make it, or mount its share.")
+
+
 def drop_for_lims(layout: Layout, folder: Path, head: int) -> Path | None:
     """Write what has changed since the last drop, up to a revision, and return the file, if any.
 
@@ -23,9 +29,7 @@ def drop_for_lims(layout: Layout, folder: Path, head: int) -> Path | None:
         sent, perhaps_sent = (int(noted),) * 2 if noted.isdigit() else (0, head)
         if head <= sent:
             return None
-        # Making the folder could put the file under the mount point of a share that is away.
-        if not folder.is_dir():
-            raise UserError(f"The LIMS folder {folder} is not there. Make it, or mount its share.")
+        require_folder(folder)
         query = files(__package__).joinpath("lims.sql").read_text("utf-8")
         query = query.format(sent=sent, perhaps_sent=perhaps_sent, head=head)
         path = None

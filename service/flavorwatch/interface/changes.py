@@ -36,6 +36,9 @@ class Outcome:
     `samples` has the state and reason of each sample that changed, `differences` the first 10,000
     numbers before and after, and `runs` counts the runs. `notes` say where a sheet does not act as
     it reads. `refused` has the runs that had to be read again, and could not be.
+
+    `may_ship` says of each of the `samples` whether it may, which its state does not tell.
+    `stopped` says why a lot that was just released, signed or freed of a hold still may not.
     """
 
     samples: dict[str, tuple[str | None, str | None]] = field(default_factory=dict)
@@ -44,6 +47,8 @@ class Outcome:
     rows: int = 0
     notes: list[str] = field(default_factory=list)
     refused: dict[Path, str] = field(default_factory=dict)
+    may_ship: dict[str, bool] = field(default_factory=dict)
+    stopped: dict[str, str] = field(default_factory=dict)
 
 
 class LedgerChanges(LedgerReader):
@@ -141,6 +146,7 @@ class LedgerChanges(LedgerReader):
 
         def hear(sample_id: str, before: SampleRecord, now: SampleRecord) -> None:
             outcome.samples[sample_id] = now.release, now.reason
+            outcome.may_ship[sample_id] = now.may_ship
             if len(outcome.differences) < _MOST_DIFFERENCES:
                 outcome.differences += differences(sample_id, before, now, least_percent=0.01)
 
@@ -160,6 +166,7 @@ class LedgerChanges(LedgerReader):
                 for sample_id in outcome.samples:
                     now = state.get(SampleRecord, sample_id)
                     outcome.samples[sample_id] = now.release, now.reason
+                    outcome.may_ship[sample_id] = now.may_ship
 
     def _screen_backlog(self, change: Change, hear: OnSample) -> None:
         """Name the past runs that a library has left, and let new runs in between the commits."""

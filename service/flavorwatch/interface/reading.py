@@ -164,10 +164,15 @@ class LedgerReader:
         exporting.export(self._views, tables, path)
         return ", ".join(tables)
 
-    def drop_for_lims(self, folder: PathText) -> Path | None:
-        """Write a CSV file of the samples that changed since the last drop, if any did."""
-        from flavorwatch.export.lims import drop_for_lims
+    def drop_for_lims(self, folder: PathText, *, look_only_if_due: bool = False) -> Path | None:
+        """Write a CSV file of the samples that changed since the last drop, if any did.
 
+        The folder must exist. `look_only_if_due` spares its share a caller that asks all day.
+        """
+        from flavorwatch.export.lims import drop_for_lims, require_folder
+
+        if not look_only_if_due:
+            require_folder(Path(folder))
         with self.current() as state:
             revision = state.revision
         return drop_for_lims(self.layout, Path(folder), revision)

@@ -84,11 +84,13 @@ class Reviewing(LedgerChanges):
 
     def sign(self, samples: str | Sequence[str], *, reason: str = "reviewed") -> Outcome:
         """Sign samples that meet every other gate. A signature lapses if their numbers change."""
+        from flavorwatch.processing.deciding import still_stopped
         from flavorwatch.processing.signing import sign
 
         with self._change(reason) as (change, outcome):
             for name in several(samples):
                 sign(change, name, self._account)
+            outcome.stopped = still_stopped(change, several(samples))
         return outcome
 
     def sign_off(self) -> str:
@@ -125,9 +127,11 @@ class Reviewing(LedgerChanges):
 
     def _decide(self, samples: str | Sequence[str], state: str | None, reason: str) -> Outcome:
         from flavorwatch.ledger.outcomes import Release
-        from flavorwatch.processing.deciding import decide
+        from flavorwatch.processing.deciding import decide, still_stopped
 
         with self._change(reason) as (change, outcome):
             for name in several(samples):
                 decide(change, name, Release(state) if state else None, self._account)
+            if state != Release.HELD:
+                outcome.stopped = still_stopped(change, several(samples))
         return outcome

@@ -27,6 +27,7 @@ FROM agreement WHERE in_use ORDER BY subject
 class Holdings:
     """The runs and samples of a ledger, in numbers. `samples` counts them by their release.
 
+    `released_but_stopped` counts the released samples that may not ship.
     `agreement` says how each target of the models in use agrees with the latest true values.
     """
 
@@ -38,6 +39,7 @@ class Holdings:
     samples: dict[str, int] = field(default_factory=dict)
     may_ship: int = 0
     agreement: dict[str, Agreement] = field(default_factory=dict)
+    released_but_stopped: int = 0
 
 
 @dataclass(frozen=True)
@@ -55,4 +57,5 @@ def holdings(views: Connection) -> Holdings:
     states = views.execute(_SAMPLES).fetchall()
     samples, may_ship = {state: count for state, count, _ in states}, sum(row[2] for row in states)
     models = {row[0]: Agreement(*row[1:]) for row in views.execute(_AGREEMENT).fetchall()}
-    return Holdings(processed, flagged, refused, last, refusals, samples, may_ship, models)
+    stopped = sum(count - shipping for state, count, shipping in states if state == "released")
+    return Holdings(processed, flagged, refused, last, refusals, samples, may_ship, models, stopped)

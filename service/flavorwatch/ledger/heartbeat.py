@@ -8,6 +8,8 @@ from flavorwatch.ledger.layout import Layout
 
 BEAT_S = 5.0
 _SILENT_AFTER_S = 6 * BEAT_S
+# The name of the one problem that is no alarm: a command has the ledger, and will soon be done.
+BUSY = "busy"
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,15 @@ class Heartbeat:
     waiting: dict[str, str] = field(default_factory=dict)
     problems: dict[str, str] = field(default_factory=dict)
     mount_point: str | None = None
+
+    @property
+    def alarms(self) -> dict[str, str]:
+        """The problems that someone must see to."""
+        return {name: text for name, text in self.problems.items() if name != BUSY}
+
+    def is_well(self, now_s: float) -> bool:
+        """Tell whether the daemon is running, with no alarm."""
+        return self.state(now_s) in ("idle", "working") and not self.alarms
 
     def state(self, now_s: float) -> str:
         """Say in a few words what the daemon is doing."""

@@ -1,5 +1,6 @@
 """A person's hold or release of a sample, checked before it is recorded."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from flavorwatch.errors import UserError
@@ -50,3 +51,15 @@ def decide(change: Change, name: str, release: Release | None, account: str | No
         add_review(change, sample_id, account)
     else:
         withdraw_reviews(change, sample_id)
+
+
+def still_stopped(change: Change, names: Iterable[str]) -> dict[str, str]:
+    """Return the unmet gates of each of the named samples that may not ship after a change."""
+    change.settle()
+    keys = [sample_named(change.state, name) for name in names]
+    samples = {key: change.state.get(SampleRecord, key) for key in keys}
+    return {
+        key: " ".join(f"Gate {g.name}: {sentence(g.reason)}" for g in sample.gates if not g.met)
+        for key, sample in samples.items()
+        if not sample.may_ship
+    }

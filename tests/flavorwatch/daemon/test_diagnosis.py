@@ -74,3 +74,17 @@ def test_what_this_user_cannot_use_is_named(lab, doctor):
     failed = doctor()
     assert "a.mzML" in failed["folder"]
     assert "locks/write" in failed["ledger"]
+
+
+def test_a_test_alert_goes_to_each_address_when_asked_and_a_failure_is_named(lab):
+    def tested(*servers):
+        (config := lab.folder / "config.toml").write_text(f"alerts = {[s.url for s in servers]}")
+        output = flavorwatch("doctor", "--test-alert", "--config", config).output
+        return output.splitlines()[-1]
+
+    with alert_server() as first, alert_server() as second:
+        assert tested(first, second).startswith("ok     alerts  A test was sent to 2")
+        first.working = False
+        assert tested(first, second).startswith("FAILED alerts  The test could not be delivered")
+    assert (len(first.alerts), len(second.alerts)) == (1, 2)
+    assert "no address" in tested()

@@ -35,7 +35,10 @@ def ledger_read_only_for_a_time(rig):
 def ledger_held_by_a_suspended_command(rig):
     with FileLock(rig.ledger / "locks" / "write"):
         path = rig.acquire()
-        rig.await_problem("ledger", "Another flavorwatch command")
+        rig.await_problem("busy", "Another flavorwatch command")
+        checked = flavorwatch("status", "--check", "--ledger", rig.ledger)
+        assert "Waiting:  Another flavorwatch command has the ledger" in checked.output
+        assert "ledger" not in rig.heartbeat.alarms
     rig.await_content(path)
 
 

@@ -1,0 +1,29 @@
+"""What keeps the daemon from writing to the ledger, and whether that is cause for alarm."""
+
+import math
+
+from filelock import Timeout
+
+from flavorwatch.ledger.heartbeat import BUSY
+
+# Longer than a sound command holds the ledger: `reference set` takes 15 s for 500 past lots.
+_LONGEST_COMMAND_S = 600.0
+
+
+class Hindrance:
+    """One spell of failed writes. Any failure is an alarm, but for a short wait for a command."""
+
+    def __init__(self) -> None:
+        self.problems: dict[str, str] = {}
+        self._alarm_s = math.inf
+
+    def note(self, error: Exception, now_s: float) -> None:
+        """Take in why a write has failed."""
+        is_held = isinstance(error, Timeout)
+        self._alarm_s = min(self._alarm_s, now_s + (_LONGEST_COMMAND_S if is_held else 0))
+        if now_s < self._alarm_s:
+            self.problems = {BUSY: "Another flavorwatch command has the ledger, so new runs wait."}
+        else:
+            held = "Another flavorwatch command is holding it. If it is stuck, end it."
+            cause = held if is_held else error
+            self.problems = {"ledger": f"The ledger cannot be written, so new runs wait. {cause}"}
