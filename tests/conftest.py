@@ -18,6 +18,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """Start the longest files first, so that no core is idle at the end."""
+    items.sort(key=lambda item: item.path.parent.name not in ("end_to_end", "formats"))
+
+
 def pytest_collection_finish():
     """Spare the garbage collector its rounds through all the libraries that are loaded by now."""
     gc.freeze()

@@ -9,12 +9,10 @@ import tempfile
 import threading
 from collections import Counter
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 
-import duckdb
 import psutil
-from support.lab import wait_for
+from support.lab import query, wait_for
 
 from flavorwatch.ledger.heartbeat import read_heartbeat
 from flavorwatch.ledger.layout import Layout
@@ -75,8 +73,6 @@ class RunningDaemon:
             self.stop()
         finally:
             self.systemd.__exit__()
-            # DuckDB would hand its database to the next client of a ledger at this path.
-            vars(self).pop("_client", None)
 
     def launch(self):
         with self.log.open("a") as log:
@@ -116,7 +112,7 @@ class RunningDaemon:
         """Ask a stock client, unless the same was asked since the last commit."""
         key = sql, parameters, *live_parts(Layout(self.ledger))[-1:]
         if key not in self._answers:
-            self._answers = {key: self._client.execute(sql, parameters).fetchall()}
+            self._answers = {key: query(self.ledger, sql, *parameters)}
         return self._answers[key]
 
     def await_run(self, name, status="processed"):
@@ -146,10 +142,6 @@ class RunningDaemon:
     @property
     def processes(self):
         return [psutil.Process(self.process.pid), *self.workers]
-
-    @cached_property
-    def _client(self):
-        return duckdb.connect(Layout(self.ledger).catalog, read_only=True)
 
     def _assert_alive(self):
         assert self.process.poll() is None, f"the daemon ended with {self.process.returncode}"

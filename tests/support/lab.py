@@ -77,7 +77,7 @@ def query(ledger, sql, *parameters):
 
 @lru_cache(maxsize=1)
 def _client(catalog, _written_ns):
-    client = duckdb.connect(config={"enable_external_file_cache": False})
+    client = duckdb.connect(config={"enable_external_file_cache": False, "threads": 1})
     return client.execute(f"ATTACH {literal(str(catalog))} AS ledger (READ_ONLY)")
 
 
