@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from flavorwatch.ledger.connection import Connection
 from flavorwatch.ledger.heartbeat import Heartbeat
-from flavorwatch.scoring.agreement import Agreement
+from flavorwatch.scoring.figures import Agreement
 
 _RUNS = """
 SELECT

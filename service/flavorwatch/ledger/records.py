@@ -33,7 +33,7 @@ from flavorwatch.method.calibration import Curve
 from flavorwatch.method.corrections import DroppedPoint, Integration
 from flavorwatch.method.results import CompoundResult
 from flavorwatch.samples.sheet import Role, SheetRow
-from flavorwatch.scoring.agreement import Agreement
+from flavorwatch.scoring.figures import Agreement
 from flavorwatch.scoring.prediction import Features, Prediction
 
 

@@ -126,6 +126,19 @@ def test_the_command_line_starts_without_the_heavy_libraries():
     assert not {"numpy", "pydantic", "duckdb", "rich"} & set(loaded)
 
 
+def test_a_query_needs_no_numpy_and_a_ledger_with_no_references_no_numba(tmp_path):
+    def loaded_by(*arguments):
+        script = "import sys; from flavorwatch.cli import app; app(standalone_mode=False)"
+        command = [sys.executable, "-c", f"{script}; print(*sys.modules)", *arguments]
+        return subprocess.check_output(command, cwd=tmp_path, text=True).split()
+
+    (tmp_path / "method.toml").write_text(METHOD)
+    assert "numba" not in loaded_by(
+        "process", write_run(tmp_path / "a.mzML"), "--method=method.toml"
+    )
+    assert "numpy" not in loaded_by("status")
+
+
 def test_init_writes_every_key_and_never_overwrites(tmp_path):
     file = tmp_path / "site" / "flavorwatch.toml"
     flavorwatch("init", file)

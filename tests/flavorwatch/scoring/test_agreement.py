@@ -3,7 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from flavorwatch.scoring.agreement import Agreement, agreement
+from flavorwatch.scoring.agreement import agreement
+from flavorwatch.scoring.figures import Agreement
 from flavorwatch.scoring.prediction import Prediction, PredictionStatus
 
 OK = Prediction("m", "v", "t", PredictionStatus.OK, False)
