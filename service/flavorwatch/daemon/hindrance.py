@@ -1,6 +1,7 @@
 """What keeps the daemon from writing to the ledger, and whether that is cause for alarm."""
 
 import math
+import re
 
 from filelock import Timeout
 
@@ -8,6 +9,8 @@ from flavorwatch.ledger.heartbeat import BUSY
 
 # Longer than a sound command holds the ledger: `reference set` takes 15 s for 500 past lots.
 _LONGEST_COMMAND_S = 600.0
+# As the system and SQLite say it. DuckDB buries it in a line of JSON.
+_FULL = re.compile("No space left|disk is full")
 
 
 class Hindrance:
@@ -24,6 +27,11 @@ class Hindrance:
         if now_s < self._alarm_s:
             self.problems = {BUSY: "Another flavorwatch command has the ledger, so new runs wait."}
         else:
-            held = "Another flavorwatch command is holding it. If it is stuck, end it."
-            cause = held if is_held else error
-            self.problems = {"ledger": f"The ledger cannot be written, so new runs wait. {cause}"}
+            said = f"The ledger cannot be written, so new runs wait. {_cause(error)}"
+            self.problems = {"ledger": said}
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, Timeout):
+        return "Another flavorwatch command is holding it. If it is stuck, end it."
+    return "Its disk is full. Free some space." if _FULL.search(str(error)) else str(error)

@@ -25,6 +25,6 @@ def test_a_held_ledger_is_announced_only_after_ten_minutes(lab):
 def test_any_other_failure_is_an_alarm_at_once_and_until_a_write_succeeds():
     hindrance = Hindrance()
     hindrance.note(OSError("No space left"), 0)
-    assert "No space left" in hindrance.problems["ledger"]
+    assert "Its disk is full" in hindrance.problems["ledger"]
     hindrance.note(Timeout("write"), 1)
     assert list(hindrance.problems) == ["ledger"]

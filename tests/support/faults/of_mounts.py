@@ -19,8 +19,7 @@ def disk_full_and_then_freed(rig):
                 file.write(bytes(2**20))
         os.truncate(filler, filler.stat().st_size - 4096 * spare_blocks)
         paths = []
-        rig.wait_for(lambda: paths.append(rig.acquire()) or "ledger" in rig.problems)  # noqa: B023
-        assert "No space left" in status(rig)
+        rig.wait_for(lambda: paths.append(rig.acquire()) or "Its disk is full" in status(rig))  # noqa: B023
         rig.reader.check()
         filler.unlink()
         for path in paths:
