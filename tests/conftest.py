@@ -29,6 +29,11 @@ def pytest_collection_finish():
     gc.set_threshold(20_000)
 
 
+def pytest_sessionfinish():
+    """Let pyopenms' objects be freed, or its bindings report each of them as a leak."""
+    gc.unfreeze()
+
+
 @pytest.fixture
 def tmp_path(tmp_path):
     """A new, empty folder, at the same path for every test. See support/ledgers.py."""

@@ -1,4 +1,4 @@
-"""Run every benchmark in turn, and print the tables of docs/benchmarks.md. It takes about an hour.
+"""Run every benchmark in turn, for the figures of docs/benchmarks.md. It takes about two hours.
 
 The two that compare with R need Rscript on the PATH, with BGLR and huge.
 """

@@ -54,7 +54,7 @@ def main(folder):
     columns = {"Usual": costs(folder / "usual", USUAL)}
     for name, size in USUAL.items():
         columns[f"{10 * size:,} {name}"] = costs(folder / name, USUAL | {name: 10 * size})
-    cell = "{1:.1f} s, {2:.0f} MB".format
+    cell = "{0:.1f} s, {2:.0f} MB".format
     rows = [
         [f"`{command}`", *(cell(*column[command]) for column in columns.values())]
         for command in columns["Usual"]

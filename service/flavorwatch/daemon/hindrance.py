@@ -7,7 +7,7 @@ from filelock import Timeout
 
 from flavorwatch.ledger.heartbeat import BUSY
 
-# Longer than a sound command holds the ledger: `reference set` takes 15 s for 500 past lots.
+# Longer than a sound command holds the ledger: `reference set` takes 10 s for 500 past lots.
 _LONGEST_COMMAND_S = 600.0
 # As the system and SQLite say it. DuckDB buries it in a line of JSON.
 _FULL = re.compile("No space left|disk is full")
