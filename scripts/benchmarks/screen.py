@@ -23,6 +23,7 @@ import numpy as np
 import pyopenms
 from crowded_peaks import as_run, host, materials, spike
 from hidden_components import HEIGHTS, times_s
+from threadpoolctl import threadpool_limits
 from timing import DATA, print_table
 
 from flavorwatch.chromatography.survey import survey_run
@@ -246,7 +247,8 @@ def main():
     parser.add_argument("--seed", type=int, default=2027)
     arguments = parser.parse_args()
     spectra, _ = materials(arguments.development)
-    with tempfile.TemporaryDirectory() as folder:
+    # As in the commands, since idle threads would only add to the processor time.
+    with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
         costs(spectra, folder)
     false_alarms(np.random.default_rng(arguments.seed))
     additions(spectra, np.random.default_rng(arguments.seed))
