@@ -5,6 +5,7 @@ goes to pyopenms as it was written.
 """
 
 import re
+from itertools import count
 
 import numpy as np
 
@@ -66,7 +67,7 @@ def shortened(document: bytes) -> bytes:
 
 
 def _with_blanks(spectrum: bytes) -> bytes:
-    numbers = iter(range(len(spectrum)))
+    numbers = count()
     return _BLANK.sub(lambda blank: b"%b\0%d\0" % (blank[1] or blank[2], next(numbers)), spectrum)
 
 
