@@ -23,7 +23,6 @@ from flavorwatch.daemon.sheet_drop import SheetDrop
 from flavorwatch.daemon.systemd import notify
 from flavorwatch.errors import UserError
 from flavorwatch.ledger.heartbeat import Heartbeat
-from flavorwatch.ledger.parts import Head
 from flavorwatch.processing.arrival import Arrival, path_text
 from flavorwatch.processing.batch import offer_methods
 from flavorwatch.processing.intake import Intake, Job, Urgency
@@ -69,7 +68,7 @@ class Daemon:
         self._second_readings = 0
         self._adopted: ProcessingMethod | None = None
         self._offered: set[str] = set()
-        self._warmed_at: Head | None = None
+        self._warmed: set[str] = set()
 
     def run(self, stop: threading.Event) -> None:
         """Work until told to stop. Whatever is not recorded by then is found at the next start."""
@@ -140,9 +139,7 @@ class Daemon:
         """Look for a gap in the ledger, and do the work that no new file brings."""
         writer, processing = self._writer, self._reloader.processing
         with writer.store.reading() as state:
-            if state.head != self._warmed_at:
-                warm_screens(state)
-                self._warmed_at = state.head
+            warm_screens(state, self._warmed)
             waiting = state.runs.without_method()
             if not (self._pending.busy or self._second_readings):
                 jobs = self._stale.jobs(state, processing)

@@ -20,7 +20,8 @@ from flavorwatch.ledger.store import Store
 from flavorwatch.libraries.msp import read_library
 from flavorwatch.method.loading import parse_method
 from flavorwatch.processing.arrival import Purpose
-from flavorwatch.processing.screening import past_runs, upkeep
+from flavorwatch.processing.screening import against_references, past_runs, upkeep
+from flavorwatch.processing.screening.warm_up import warm_screens
 from flavorwatch.simulate.lemon import GUAIACOL, HEXADECANE, INSTRUMENT, OIL, TERPENES, method_text
 from flavorwatch.simulate.peaks import alkane_ladder
 
@@ -305,6 +306,15 @@ def test_a_product_goes_without_references_only_if_the_method_names_it(unscreene
         change.adopt(parse_method('products = ["lemon", "lime"]\n' + method_text(), "method"))
     assert {"smoky", "sound"} & lab.shipping() == {"sound"}
     assert "none for 'Lime'" in lab.gate("sound")
+
+
+def test_a_daemon_learns_each_set_of_references_ahead_only_once(lab, monkeypatch):
+    learnt, warmed = [], set()
+    monkeypatch.setattr(against_references, "learnt", lambda _, gold: learnt.append(gold.basis))
+    for _ in range(2):
+        with lab.writer.store.reading() as state:
+            warm_screens(state, warmed)
+    assert len(learnt) == 1
 
 
 def test_a_limit_narrows_the_screen(unscreened):

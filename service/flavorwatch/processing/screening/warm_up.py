@@ -6,14 +6,18 @@ from flavorwatch.ledger.screens import gold_standards
 from flavorwatch.ledger.state import LedgerState
 
 
-def warm_screens(state: LedgerState) -> None:
-    """Learn from a ledger's good lots, if it has any, unless that is done."""
+def warm_screens(state: LedgerState, warmed: set[str]) -> None:
+    """Learn from each set of good lots that is not yet among the `warmed`, and add it to them.
+
+    Only a few sets are remembered, so in a lab with more, a second round would learn them all anew.
+    """
     for gold in gold_standards(state).values():
-        if gold.run_ids:
+        if gold.run_ids and gold.basis not in warmed:
             from flavorwatch.processing.screening.against_references import learnt
 
             screen_a_lot()
             learnt(state, gold)
+            warmed.add(gold.basis)
 
 
 @cache
